@@ -1,0 +1,151 @@
+"""The Messages API on loopback, answered by a script."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import threading
+import uuid
+from collections.abc import Iterator
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, Self
+
+from segue.rehearsal.model import Failure, Reply, Request, Script
+
+OUTPUT_TOKENS = 20
+
+
+class ScriptedModel(ThreadingHTTPServer):
+    """Serves `script` while entered, and keeps every request that it received."""
+
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self, script: Script) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.script = script
+        self.requests: list[Request] = []
+        self.closing = threading.Event()
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.server_port}"
+
+    @property
+    def work(self) -> list[Request]:
+        return [request for request in self.requests if request.is_work]
+
+    @property
+    def openings(self) -> list[Request]:
+        """The first request of each session."""
+        first: dict[str, Request] = {}
+        for request in self.work:
+            first.setdefault(request.session, request)
+        return list(first.values())
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: ScriptedModel
+    disable_nagle_algorithm = True
+
+    def do_POST(self) -> None:
+        length = int(self.headers.get("content-length", 0))
+        raw = self.rfile.read(length)
+        if len(raw) < length:
+            return
+        path = self.path.partition("?")[0]
+        # Tests kill the host in mid-request.
+        with contextlib.suppress(ConnectionError):
+            if path.endswith("/count_tokens"):
+                self._send_json(200, {"input_tokens": len(raw) // 4})
+            elif path.endswith("/messages"):
+                headers = {name.lower(): value for name, value in self.headers.items()}
+                self._answer(Request(json.loads(raw), headers))
+            else:
+                self._fail(Failure(404, "not_found_error"))
+
+    def _answer(self, request: Request) -> None:
+        self.server.requests.append(request)
+        reply = self.server.script(request)
+        if isinstance(reply, Failure):
+            self._fail(reply)
+            return
+        self.server.closing.wait(reply.delay)
+        while reply.until and not reply.until.wait(0.05):
+            if self.server.closing.is_set():
+                return
+        message = _message(request, reply)
+        if request.body.get("stream"):
+            events = (f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in _events(message))
+            self._send(200, "".join(events), {"content-type": "text/event-stream"})
+        else:
+            self._send_json(200, message)
+
+    def _fail(self, failure: Failure) -> None:
+        error = {"type": "error", "error": {"type": failure.kind, "message": failure.message}}
+        self._send_json(failure.status, error, failure.headers)
+
+    def _send_json(self, status: int, body: object, headers: dict[str, str] | None = None) -> None:
+        self._send(
+            status, json.dumps(body), {"content-type": "application/json", **(headers or {})}
+        )
+
+    def _send(self, status: int, body: str, headers: dict[str, str]) -> None:
+        data = body.encode()
+        self.send_response(status)
+        for name, value in {**headers, "content-length": str(len(data))}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *_: Any) -> None:
+        """The caller's terminal is not the server's to write on."""
+
+
+def _message(request: Request, reply: Reply) -> dict[str, Any]:
+    content: list[dict[str, Any]] = [{"type": "text", "text": reply.text}] if reply.text else []
+    content += [
+        {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": c.name, "input": c.input}
+        for c in reply.calls
+    ]
+    created = min(1000, reply.fill)
+    return {
+        "id": f"msg_{uuid.uuid4().hex}",
+        "type": "message",
+        "role": "assistant",
+        "model": request.model,
+        "content": content,
+        "stop_reason": "tool_use" if reply.calls else "end_turn",
+        "stop_sequence": None,
+        "usage": {
+            "input_tokens": 0,
+            "cache_creation_input_tokens": created,
+            "cache_read_input_tokens": reply.fill - created,
+            "output_tokens": OUTPUT_TOKENS,
+        },
+    }
+
+
+def _events(message: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    yield {"type": "message_start", "message": {**message, "content": [], "stop_reason": None}}
+    for index, block in enumerate(message["content"]):
+        if block["type"] == "text":
+            start, delta = {**block, "text": ""}, {"type": "text_delta", "text": block["text"]}
+        else:
+            start = {**block, "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        yield {"type": "content_block_start", "index": index, "content_block": start}
+        yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
+    ending = {"stop_reason": message["stop_reason"], "stop_sequence": None}
+    yield {"type": "message_delta", "delta": ending, "usage": {"output_tokens": OUTPUT_TOKENS}}
+    yield {"type": "message_stop"}
