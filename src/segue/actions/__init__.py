@@ -1,0 +1,1 @@
+"""Steps that join the parts below them."""

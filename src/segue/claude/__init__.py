@@ -1,0 +1,1 @@
+"""Everything that Segue knows about its host, Claude Code."""

@@ -1,0 +1,70 @@
+"""Taking values out of the host's JSON, where any field can be missing or of another type."""
+
+from __future__ import annotations
+
+import json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_decode = json.JSONDecoder(strict=False).raw_decode
+
+
+def text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def tables(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def number(value: object) -> float:
+    plausible = isinstance(value, int | float) and not isinstance(value, bool)
+    return value if plausible and 0 <= value < 1e15 else 0  # type: ignore[operator,return-value]
+
+
+def count(value: object) -> int:
+    return int(number(value))
+
+
+def objects(line: bytes) -> list[dict[str, Any]]:
+    """The JSON objects on a line: usually one, two if writers collided, none if it is broken."""
+    rest = line.decode("utf-8", "replace").lstrip("\ufeff\0 \t")
+    found = []
+    while rest.startswith("{"):
+        try:
+            value, end = _decode(rest)
+        except (ValueError, RecursionError):
+            break
+        found.append(value)
+        rest = rest[end:].lstrip()
+    return found
+
+
+def content_text(content: object) -> str:
+    """The text of a message's or a tool result's content."""
+    if isinstance(content, str):
+        return content
+    return "\n".join(text(b.get("text")) for b in tables(content) if b.get("type") == "text")
+
+
+def input_tokens(usage: dict[str, Any]) -> int:
+    keys = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    return sum(count(usage.get(key)) for key in keys)
+
+
+def fill(message: dict[str, Any]) -> int:
+    """The four usage counts of a response, or 0 if it is not a real one."""
+    if message.get("model") == "<synthetic>":
+        return 0
+    usage = table(message.get("usage"))
+    # With an advisor, the top level adds up two passes over the same context.
+    passes = [p for p in tables(usage.get("iterations")) if p.get("type") == "message"]
+    if passes and input_tokens(passes[-1]):
+        usage = passes[-1]
+    return input_tokens(usage) and input_tokens(usage) + count(usage.get("output_tokens"))

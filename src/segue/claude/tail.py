@@ -1,0 +1,141 @@
+"""The fill, read from the end of a transcript at a cost that does not depend on its size."""
+
+from __future__ import annotations
+
+import os
+
+from segue import limits
+from segue.claude import edge
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+_BLOCK = 32 * 1024
+_SEARCH_BYTES = 64 * limits.MB
+_PARSED_BYTES = 4 * limits.MB
+"""A longer line holds a picture or a document, and is not worth its memory."""
+_HISTORY_BYTES = 192 * 1024
+_HISTORY = 9
+_IMAGE_BYTES = 3600
+"""What a picture costs, as bytes of text: about 1,500 tokens."""
+_SENT_ATTACHMENTS = {"hook_additional_context", "queued_command", "file", "nested_memory"}
+
+
+class Tail:
+    __slots__ = ("added", "calls", "fills", "model", "stamp")
+
+    def __init__(self) -> None:
+        self.fills: list[int] = []
+        """The newest responses since the last compaction, newest first."""
+        self.added = 0
+        """Bytes of text that the newest response has not seen."""
+        self.calls: set[str] = set()
+        """The tool calls whose results are among those bytes."""
+        self.model = self.stamp = ""
+
+    @property
+    def measured(self) -> int | None:
+        return self.fills[0] if self.fills else None
+
+    @property
+    def growth(self) -> int:
+        """Tokens a step, lately; 0 if that is not known."""
+        steps = [a - b for a, b in zip(self.fills, self.fills[1:], strict=False) if a > b]
+        return sum(steps) // len(steps) if steps else 0
+
+    @property
+    def estimate(self) -> int:
+        return round(self.added / bytes_per_token(self.model))
+
+
+def bytes_per_token(model: str) -> float:
+    """The tokenizer changed with version 4.7."""
+    parts = model.replace(".", "-").replace("@", "-").replace("[", "-").split("-")
+    version = [int(part) for part in parts if part.isdecimal() and len(part) < 3][:2]
+    return 2.77 if version and version < [4, 7] else 2.12
+
+
+def read(path: str) -> Tail:
+    tail = Tail()
+    newest: object = None
+    current: object = None
+    between: list[dict[str, Any]] = []
+    found_at = 0
+    for line, distance in _lines_backwards(path):
+        if distance > (found_at + _HISTORY_BYTES if found_at else _SEARCH_BYTES):
+            break
+        # Tool results lie between the rows of one response, and it has not seen them either.
+        for row in _rows(line, inputs=current == newest):
+            if row.get("subtype") == "compact_boundary":
+                return tail
+            message = edge.table(row.get("message"))
+            if row.get("type") != "assistant":
+                between.append(row)
+            elif fill := edge.fill(message):
+                key = message.get("id") or distance
+                if not found_at:
+                    newest, found_at = key, distance
+                    tail.model = edge.text(message.get("model"))
+                    tail.stamp = edge.text(row.get("timestamp"))
+                if key == newest:
+                    _add(tail, between)
+                if key != current:
+                    tail.fills.append(fill)
+                current, between = key, []
+        if len(tail.fills) >= _HISTORY:
+            break
+    return tail
+
+
+def _rows(line: bytes, *, inputs: bool) -> list[dict[str, Any]]:
+    wanted = b'"usage"' in line or b'"compact_boundary"' in line
+    if not (wanted or (inputs and (b'"user"' in line or b'"attachment"' in line))):
+        return []
+    return [row for row in reversed(edge.objects(line)) if not row.get("isSidechain")]
+
+
+def _add(tail: Tail, rows: list[dict[str, Any]]) -> None:
+    for row in rows:
+        attachment = edge.table(row.get("attachment"))
+        if row.get("type") == "user":
+            content = edge.table(row.get("message")).get("content")
+            tail.added += size(content)
+            tail.calls.update(edge.text(b.get("tool_use_id")) for b in edge.tables(content))
+        elif edge.text(attachment.get("type")) in _SENT_ATTACHMENTS:
+            tail.added += len(str(attachment.get("content") or attachment.get("prompt")))
+
+
+def size(content: object) -> int:
+    """The bytes of text that a message's content comes to."""
+    total = len(edge.content_text(content).encode("utf-8", "replace"))
+    for block in edge.tables(content):
+        if block.get("type") == "tool_result":
+            total += size(block.get("content"))
+        elif block.get("type") in ("image", "document"):
+            total += _IMAGE_BYTES
+    return total
+
+
+def _lines_backwards(path: str) -> Iterator[tuple[bytes, int]]:
+    """Each line, with how far from the end it starts. An overlong one comes back empty."""
+    if not os.path.isfile(path):
+        return
+    with open(path, "rb", buffering=0) as file:
+        end = position = file.seek(0, os.SEEK_END)
+        pieces: list[bytes] = []
+        length = distance = 0
+        while position and end - position <= 2 * _SEARCH_BYTES:
+            step = min(_BLOCK, position)
+            position = file.seek(position - step)
+            first, *later = file.read(step).split(b"\n")
+            for piece in reversed(later):
+                distance += length + len(piece) + 1
+                yield (piece + b"".join(reversed(pieces)) if length < _PARSED_BYTES else b""), distance
+                pieces, length = [], 0
+            length += len(first)
+            if length < _PARSED_BYTES:
+                pieces.append(first)
+        if not position and length < _PARSED_BYTES:
+            yield b"".join(reversed(pieces)), distance + length + 1

@@ -1,0 +1,247 @@
+"""Settings: flags, then the environment, then the project's file, then the user's, then defaults."""
+
+from __future__ import annotations
+
+import difflib
+import math
+import os
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Any
+
+import platformdirs
+
+from segue import files, limits
+from segue.errors import UsageError
+
+PROJECT_FILE = ".segue.toml"
+PERMISSION_MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "manual", "plan")
+
+
+def _number(value: object, units: Mapping[str, int], expected: str) -> float:
+    text = str(value).strip().lower().replace("_", "")
+    if re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+", text):
+        text = re.sub("[, ]", "", text)
+    match = re.fullmatch(r"(\d*\.?\d+(?:e[+-]?\d+)?)\s*([a-z]*)", text)
+    if not match or match[2] not in units or not math.isfinite(float(match[1])):
+        raise ValueError(expected)
+    return float(match[1]) * units[match[2]]
+
+
+def token_count(value: object) -> int:
+    expected = "a number of tokens, such as 175000 or 175k"
+    number = round(_number(value, {"": 1, "k": 1000, "m": 1_000_000}, expected), 3)
+    # 175.000 is a thousands separator to many people, and a decimal point to TOML.
+    if not 1 <= number <= 10**9 or number % 1 or re.fullmatch(r"\d{1,3}\.\d+", str(value)):
+        raise ValueError(expected)
+    return int(number)
+
+
+def bound(value: object) -> float:
+    """A share of the window, as a float up to 1.0, or a number of tokens, as an int."""
+    expected = 'a percentage such as "70%", or a number of tokens such as 175000'
+    text = str(value).strip()
+    number = _number(text.removesuffix("%"), {"": 1, "k": 1000, "m": 1_000_000}, expected)
+    if text.endswith("%") or 1 <= number <= 100:
+        number /= 100
+    elif number > 100:
+        return token_count(value)
+    if not 0 < number <= 1:
+        raise ValueError(expected)
+    return number
+
+
+def _seconds(value: object) -> float:
+    units = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+    return _number(value, units, "a number of seconds, or a time such as 90m or 8h")
+
+
+def _dollars(value: object) -> float:
+    return _number(str(value).strip().removeprefix("$"), {"": 1}, "dollars, such as 20 or 7.50")
+
+
+def _whole(least: int) -> Callable[[object], int]:
+    def parse(value: object) -> int:
+        expected = f"a whole number, {least} or more"
+        number = _number(value, {"": 1, "k": 1000}, expected)
+        if number % 1 or number < least:
+            raise ValueError(expected)
+        return int(number)
+
+    return parse
+
+
+def _choice(*choices: str) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        for choice in choices:
+            if choice.lower() == str(value).strip().lower():
+                return choice
+        raise ValueError("one of " + ", ".join(choices))
+
+    return parse
+
+
+def _switch(value: object) -> bool:
+    yes, no = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
+    return _choice(*yes, *no)(value) in yes
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or "\0" in value:
+        raise ValueError("text in quotes")
+    return value.strip()
+
+
+def _model(value: object) -> str:
+    if (name := _text(value)).startswith("-"):
+        raise ValueError("the name of a model")
+    return name
+
+
+def _paths(value: object) -> list[str]:
+    items = value if isinstance(value, list) else _text(value).split(",")
+    return [path for item in items if (path := _text(item))]
+
+
+@dataclass(frozen=True)
+class Key:
+    parse: Callable[[object], Any]
+    help: str
+    personal: bool = False
+    """Refused in a project's file, which comes with a clone."""
+
+
+KEYS = {
+    "window": Key(token_count, "The compaction window in tokens. Found by itself when unset."),
+    "criticality": Key(_choice("C1", "C2", "C3", "C4"), "Selects the default bounds."),
+    "low": Key(bound, "The LOW bound, in percent or tokens."),
+    "warning": Key(bound, "The WARNING bound."),
+    "critical": Key(bound, "The CRITICAL bound."),
+    "emergency": Key(bound, "The EMERGENCY bound."),
+    "model": Key(_model, "The model for `segue run`. Unset, Claude Code chooses."),
+    "permission_mode": Key(_choice(*PERMISSION_MODES), "The permission mode of a run.", True),
+    "max_sessions": Key(_whole(1), "The most sessions in a run."),
+    "max_cost": Key(_dollars, "The most dollars for a whole run."),
+    "max_time": Key(_seconds, "The most time for a whole run."),
+    "patience": Key(_whole(0), "Sessions in a row without progress that end a run; 0 is off."),
+    "idle_timeout": Key(_seconds, "Silence after which a turn is interrupted; 0 is off."),
+    "session_timeout": Key(_seconds, "Time after which a session is handed off; 0 is off."),
+    "until": Key(_text, "A command that must pass before a run is done.", True),
+    "notify": Key(_text, "A command to run when a run ends or needs a person.", True),
+    "claude": Key(_text, "The Claude Code program.", True),
+    "brief_budget": Key(_whole(1), "The most characters in a brief. Sized by itself when unset."),
+    "note_model": Key(_model, "The model that writes a missing note, or `off`."),
+    "foundation_files": Key(_paths, "Files that a brief names, beside `CLAUDE.md`."),
+    "keep_days": Key(_whole(0), "Runs idle for longer are removed; 0 is off.", True),
+    "keep_megabytes": Key(_whole(0), "The oldest runs are removed above this; 0 is off.", True),
+}
+
+ALIASES = {"CTX_WARN_TOKENS": "warning", "CTX_CRITICAL_TOKENS": "critical"}
+_PATH_KEYS = ("foundation_files",)
+
+
+@dataclass(frozen=True)
+class Config:
+    window: int | None = None
+    criticality: str = "C2"
+    low: float | None = None
+    warning: float | None = None
+    critical: float | None = None
+    emergency: float | None = None
+    model: str = ""
+    permission_mode: str = ""
+    max_sessions: int = 10
+    max_cost: float | None = None
+    max_time: float | None = None
+    patience: int = 3
+    idle_timeout: float = 600
+    session_timeout: float = 0
+    until: str = ""
+    notify: str = ""
+    claude: str = "claude"
+    brief_budget: int | None = None
+    note_model: str = "haiku"
+    foundation_files: tuple[str, ...] = ("session-state.md", "current-priorities.md")
+    keep_days: int = 90
+    keep_megabytes: int = 2000
+
+
+def parse(key: str, value: object, where: str, how: Callable[[object], Any] | None = None) -> Any:
+    try:
+        return (how or KEYS[key].parse)(value)
+    except ValueError as error:
+        raise UsageError(f"{where} is {str(value)[:60]!r}. It must be {error}.") from None
+
+
+def parse_flags(**given: object) -> dict[str, Any]:
+    return {
+        key: parse(key, value, "--" + key.replace("_", "-"))
+        for key, value in given.items()
+        if value is not None
+    }
+
+
+def user_files(home: str) -> list[Path]:
+    """Where the user's file may be. The first that exists counts."""
+    return [Path(home, "config.toml"), platformdirs.user_config_path("segue") / "config.toml"]
+
+
+def project_files(project: str) -> list[Path]:
+    """Where the project's file may be: here, or above as far as the top of the repository."""
+    folders = [Path(project), *Path(project).parents]
+    top = next((i for i, folder in enumerate(folders) if (folder / ".git").exists()), 0)
+    return [folder / PROJECT_FILE for folder in folders[: top + 1]]
+
+
+def load(home: str, project: str, flags: Mapping[str, Any] | None = None) -> Config:
+    values: dict[str, Any] = {}
+    for paths, trusted in ((user_files(home), True), (project_files(project), False)):
+        if path := next((path for path in paths if path.is_file()), None):
+            values |= _read(path, trusted=trusted)
+    for name, key in ALIASES.items():
+        if text := os.getenv(name, "").strip():
+            values[key] = parse(key, text, name, token_count)
+    for key in KEYS:
+        if text := os.getenv(name := f"SEGUE_{key.upper()}", "").strip():
+            values[key] = parse(key, text, name)
+    values |= {key: value for key, value in (flags or {}).items() if key in KEYS}
+    return Config(**{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})
+
+
+def _read(path: Path, *, trusted: bool) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(files.read_text(path, limits.CONFIG_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}. Text and 70% need quotes.") from None
+    values = {}
+    for written, value in table.items():
+        key = written.lower().replace("-", "_")
+        if key not in KEYS:
+            raise UsageError(f"{path} has an unknown key, {written!r}. {_hint(key, value)}")
+        if KEYS[key].personal and not trusted:
+            raise UsageError(
+                f"{path} sets {key}, which a project's file may not. Move it to your own "
+                "config.toml, or use the flag."
+            )
+        values[key] = parse(key, value, f"{key} in {path}")
+        if key in _PATH_KEYS and not trusted:
+            _stay_inside(path, key, _paths(values[key]))
+    return values
+
+
+def _hint(key: str, value: object) -> str:
+    if isinstance(value, dict):
+        return "Keys go at the top of the file, with no [section]."
+    close = difflib.get_close_matches(key, KEYS, n=1, cutoff=0.5)
+    return f"Did you mean {close[0]!r}?" if close else f"The keys are {', '.join(KEYS)}."
+
+
+def _stay_inside(source: Path, key: str, paths: list[str]) -> None:
+    root = source.parent.resolve()
+    for path in paths:
+        absolute = PurePath(path).is_absolute() or path.startswith("~")
+        if absolute or not (root / path).resolve().is_relative_to(root):
+            raise UsageError(f"{key} in {source} points outside the project. Remove {path!r}.")

@@ -1,0 +1,105 @@
+"""Whole-or-nothing writes, locks and bounded reads."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import time
+
+from segue.errors import SegueError
+
+
+def make_folder(path: str | os.PathLike[str]) -> None:
+    os.makedirs(path, mode=0o700, exist_ok=True)
+
+
+def replace(
+    path: str | os.PathLike[str], data: bytes, *, mode: int | None = None, durable: bool = True
+) -> None:
+    """Write `data` so that a reader, or a crash, sees all of the old file or all of the new.
+
+    A link stays a link. Without `mode` a file keeps its own, and a new one is private.
+    """
+    target = os.path.realpath(path)
+    folder, name = os.path.split(target)
+    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
+    if mode is None:
+        mode = os.stat(target).st_mode & 0o7777 if os.path.exists(target) else 0o600
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    try:
+        with open(descriptor, "wb") as file:
+            os.fchmod(descriptor, mode)
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(descriptor)
+        os.replace(draft, target)
+    except BaseException:
+        os.unlink(draft)
+        raise
+
+
+def append(path: str | os.PathLike[str], line: str) -> None:
+    """Add a line in one write, so that lines from several processes do not mix."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    try:
+        os.write(descriptor, line.encode("utf-8", "replace") + b"\n")
+    finally:
+        os.close(descriptor)
+
+
+def read_text(path: str | os.PathLike[str], limit: int) -> str:
+    """A file that a person saved, with its line ends as they are and without its BOM."""
+    with open(path, "rb") as file:
+        return decode(file.read(limit + 1), limit, os.fspath(path))
+
+
+def decode(data: bytes, limit: int, name: str) -> str:
+    if len(data) > limit:
+        raise SegueError(f"{name} is over the limit of {limit // 2**20} MB. Make it smaller.")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise SegueError(f"{name}, line {line}, is not UTF-8 text. Save it as UTF-8.") from None
+
+
+class Busy(SegueError):
+    """Another process holds the lock."""
+
+
+class Lock:
+    """An exclusive lock on a file or folder. The system lets go of it when its holder dies."""
+
+    __slots__ = ("_descriptor", "path", "wait")
+
+    def __init__(self, path: str | os.PathLike[str], wait: float = 10.0) -> None:
+        self.path, self.wait = os.fspath(path), wait
+
+    def __enter__(self) -> Lock:
+        flags = os.O_RDONLY if os.path.isdir(self.path) else os.O_RDWR | os.O_CREAT
+        self._descriptor = os.open(self.path, flags, 0o600)
+        deadline = time.monotonic() + self.wait
+        while True:
+            try:
+                fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return self
+            except BlockingIOError:
+                if time.monotonic() >= deadline:
+                    os.close(self._descriptor)
+                    raise Busy(f"Another process holds {self.path}. Try again.") from None
+                time.sleep(0.002)
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._descriptor)
+
+
+def is_locked(path: str | os.PathLike[str]) -> bool:
+    try:
+        with open(path, "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False

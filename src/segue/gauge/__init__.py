@@ -1,0 +1,1 @@
+"""How full a context is, and what follows from that. No I/O."""

@@ -1,0 +1,1 @@
+"""The ledger, the note, the brief and recall."""

@@ -1,0 +1,1 @@
+"""The state machine that carries a run across sessions, and its drivers."""

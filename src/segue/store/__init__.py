@@ -1,0 +1,1 @@
+"""Segue's state on disk."""

@@ -1,0 +1,148 @@
+"""A session's card: the little state that hooks need after every response, in one small file."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from segue import files
+from segue.store.home import Home, is_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def new_run_id() -> str:
+    return time.strftime("%Y%m%d-%H%M%S-") + os.urandom(3).hex()
+
+
+class Card:
+    """The class holds the defaults, and the file only what differs. Replace values; never mutate."""
+
+    run: str = ""
+    project: str = ""
+    transcript: str = ""
+    opened: bool = False
+    """Whether the run's database knows of this session."""
+    driver: str = ""
+    """`run`, `tmux` or `auto`; empty in assisted mode."""
+    flags: dict[str, Any] = {}  # noqa: RUF012
+    """The driver's settings, which outrank the config."""
+
+    stamp: str = ""
+    settings: dict[str, Any] = {}  # noqa: RUF012
+    """The config and the host's settings, good for as long as `stamp` holds."""
+    model_window: int = 0
+    host_window: int = 0
+    host_ceiling: int = 0
+    peak: int = 0
+
+    fresh: bool = False
+    """Whether the context was seen to begin, so that its first reading is its starting fill."""
+    start: int = 0
+    fill: int = 0
+    tier: int = 0
+    told: int = 0
+    """The highest tier that the model has heard of."""
+    shown: int = 0
+    """The highest tier that the person has been shown."""
+    compacted_at: str = ""
+    compacted_from: int = 0
+
+    note: str = ""
+    """The status of a note written in this turn."""
+    denials: int = 0
+    denials_seen: int = 0
+    """How many of the denials in a row the model had read before its newest response."""
+    denied: list[str] = []  # noqa: RUF012
+    overtime: bool = False
+    stopped: str = ""
+    """Why a hook ended the turn: `note`, `forced`, `no_room` or `person`."""
+
+    def __init__(self, session: str, saved: dict[str, Any] | None = None) -> None:
+        self.__dict__.update(saved or {})
+        self.session = session
+
+    def successor(self, session: str) -> Card:
+        """The card of the context that takes over from this one."""
+        card = Card(session)
+        card.run, card.project = self.run, self.project
+        card.driver, card.flags = self.driver, self.flags
+        card.host_window, card.host_ceiling = self.host_window, self.host_ceiling
+        card.model_window, card.peak = self.model_window, self.peak
+        card.fresh = True
+        return card
+
+    def begin_again(self) -> None:
+        """Start the tiers again, as after a compaction."""
+        self.fill = self.tier = self.told = self.shown = 0
+        self.begin_turn()
+
+    def begin_turn(self) -> None:
+        self.note = self.stopped = ""
+        self.denials = self.denials_seen = 0
+
+
+def path(home: Home, session: str) -> str:
+    return home.path("sessions", session + ".json")
+
+
+def load(home: Home, session: str) -> Card | None:
+    if not is_name(session):
+        return None
+    try:
+        with open(path(home, session), "rb") as file:
+            saved = json.loads(file.read())
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return None
+    return Card(session, saved) if isinstance(saved, dict) else None
+
+
+def save(home: Home, card: Card) -> None:
+    files.replace(path(home, card.session), json.dumps(vars(card)).encode(), durable=False)
+
+
+class Editing:
+    """Holds a session's card under its lock, and saves it if it changed. A new one has no run."""
+
+    __slots__ = ("_before", "_card", "_home", "_lock", "_session")
+
+    def __init__(self, home: Home, session: str, wait: float = 10.0) -> None:
+        if not is_name(session):
+            raise ValueError("not a session id")
+        home.prepare()
+        self._home, self._session = home, session
+        self._lock = files.Lock(home.path("sessions", session + ".lock"), wait)
+
+    def __enter__(self) -> Card:
+        self._lock.__enter__()
+        self._card = load(self._home, self._session) or Card(self._session)
+        self._before = dict(vars(self._card))
+        return self._card
+
+    def __exit__(self, error: object, *_: object) -> None:
+        try:
+            if error is None and vars(self._card) != self._before:
+                save(self._home, self._card)
+        finally:
+            self._lock.__exit__()
+
+
+def _pointer(home: Home, pid: int) -> str:
+    # Containers that share a home can share pids too.
+    return home.path("hosts", f"{os.uname().nodename}-{pid}")
+
+
+def point(home: Home, pid: int, session: str) -> None:
+    """Record a host process's session. Only the pid links the two sides of a /clear."""
+    files.replace(_pointer(home, pid), session.encode(), durable=False)
+
+
+def of_process(home: Home, pid: int) -> Card | None:
+    try:
+        with open(_pointer(home, pid), encoding="utf-8") as file:
+            return load(home, file.read())
+    except FileNotFoundError:
+        return None

@@ -1,0 +1,81 @@
+"""Where each piece of state lives under SEGUE_HOME."""
+
+from __future__ import annotations
+
+import os
+
+from segue import files
+from segue.errors import SegueError
+
+FORMAT = 1
+"""The layout of the folder and its databases. A release refuses any newer than its own."""
+
+_LOG_BYTES = 256 * 1024
+
+
+def is_name(text: str) -> bool:
+    """Whether an id from outside can serve as a file name."""
+    plain = text.replace("-", "").replace("_", "")
+    return len(text) <= 128 and plain.isascii() and plain.isalnum()
+
+
+class Home:
+    __slots__ = ("root",)
+
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        self.root = os.path.abspath(root)
+
+    @classmethod
+    def locate(cls) -> Home:
+        import platformdirs  # Hooks are given their home, and never pay for this.
+
+        home = cls(os.path.expanduser(os.getenv("SEGUE_HOME") or platformdirs.user_state_dir("segue")))
+        home.check()
+        return home
+
+    def path(self, *parts: str) -> str:
+        return os.path.join(self.root, *parts)
+
+    def run(self, run: str, *parts: str) -> str:
+        return self.path("runs", run, *parts)
+
+    def note(self, run: str) -> str:
+        return self.run(run, "note.md")
+
+    def check(self) -> bool:
+        """Whether the folder is set up. One from a newer release is refused."""
+        try:
+            with open(self.path("format"), "rb") as file:
+                found = file.read(20).strip()
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        if found.isdigit() and int(found) > FORMAT:
+            raise SegueError(
+                f"{self.root} was written by a newer Segue (format {int(found)}; this one reads "
+                f"up to {FORMAT}). Upgrade Segue, or point SEGUE_HOME at another folder."
+            )
+        return True
+
+    def prepare(self) -> None:
+        if not self.check():
+            for folder in ("", "runs", "sessions", "hosts"):
+                files.make_folder(self.path(folder))
+            files.replace(self.path("format"), b"%d\n" % FORMAT)
+
+    def log_error(self, where: str, error: BaseException) -> str:
+        """Keep a traceback, and return the log's path. Failing to is no further error."""
+        import time
+        import traceback
+
+        log = self.path("errors.log")
+        what = " ".join(f"{type(error).__name__}: {error}".split())[:500]
+        frames = "".join(traceback.format_tb(error.__traceback__)).rstrip()
+        try:
+            self.prepare()
+            if os.path.exists(log) and os.path.getsize(log) > _LOG_BYTES:
+                os.replace(log, log + ".1")
+            stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+            files.append(log, f"{stamp} {where}: {what}\n{frames}".rstrip())
+        except (OSError, SegueError):
+            pass
+        return log
