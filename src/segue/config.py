@@ -1,4 +1,4 @@
-"""Settings: flags, then the environment, then the project's file, then the user's, then defaults."""
+"""Settings: flags, then the environment, the project's file, the user's, and the defaults."""
 
 from __future__ import annotations
 
@@ -18,7 +18,15 @@ from segue import files, limits
 from segue.errors import UsageError
 
 PROJECT_FILE = ".segue.toml"
-PERMISSION_MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "manual", "plan")
+PERMISSION_MODES = (
+    "acceptEdits",
+    "auto",
+    "bypassPermissions",
+    "default",
+    "dontAsk",
+    "manual",
+    "plan",
+)
 
 
 def _number(value: object, units: Mapping[str, int], expected: str) -> float:
@@ -129,6 +137,9 @@ KEYS = {
     "patience": Key(_whole(0), "Sessions in a row without progress that end a run; 0 is off."),
     "idle_timeout": Key(_seconds, "Silence after which a turn is interrupted; 0 is off."),
     "session_timeout": Key(_seconds, "Time after which a session is handed off; 0 is off."),
+    "retries": Key(_whole(0), "Errors in a row that a run tries again after."),
+    "agent_wait": Key(_seconds, "How long a run waits for background agents."),
+    "resume_interrupted": Key(_seconds, "In a terminal, resume this long after an interruption."),
     "until": Key(_text, "A command that must pass before a run is done.", True),
     "notify": Key(_text, "A command to run when a run ends or needs a person.", True),
     "claude": Key(_text, "The Claude Code program.", True),
@@ -159,6 +170,9 @@ class Config:
     patience: int = 3
     idle_timeout: float = 600
     session_timeout: float = 0
+    retries: int = 10
+    agent_wait: float = 1800
+    resume_interrupted: float | None = None
     until: str = ""
     notify: str = ""
     claude: str = "claude"
@@ -207,8 +221,13 @@ def load(home: str, project: str, flags: Mapping[str, Any] | None = None) -> Con
     for key in KEYS:
         if text := os.getenv(name := f"SEGUE_{key.upper()}", "").strip():
             values[key] = parse(key, text, name)
-    values |= {key: value for key, value in (flags or {}).items() if key in KEYS}
-    return Config(**{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})
+    return build(values | dict(flags or {}))
+
+
+def build(values: Mapping[str, Any]) -> Config:
+    known: dict[str, Any] = {key: value for key, value in values.items() if key in KEYS}
+    known |= {key: tuple(value) for key, value in known.items() if isinstance(value, list)}
+    return Config(**known)
 
 
 def _read(path: Path, *, trusted: bool) -> dict[str, Any]:

@@ -8,9 +8,14 @@ import time
 
 from segue.errors import SegueError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
 
 def make_folder(path: str | os.PathLike[str]) -> None:
-    os.makedirs(path, mode=0o700, exist_ok=True)
+    if not os.path.isdir(path):
+        os.makedirs(path, mode=0o700, exist_ok=True)
 
 
 def replace(
@@ -103,3 +108,18 @@ def is_locked(path: str | os.PathLike[str]) -> bool:
     except FileNotFoundError:
         pass
     return False
+
+
+def numbered(folder: Path) -> list[Path]:
+    """The files `001.md`, `002.md` and so on, in order."""
+    found = (path for path in folder.glob("*.*") if path.stem.isdecimal())
+    return sorted(found, key=lambda path: int(path.stem))
+
+
+def add_numbered(folder: Path, suffix: str, text: str) -> Path:
+    make_folder(folder)
+    with Lock(folder):
+        last = max((int(path.stem) for path in numbered(folder)), default=0)
+        path = folder / f"{last + 1:03}{suffix}"
+        replace(path, text.encode("utf-8", "replace"))
+    return path

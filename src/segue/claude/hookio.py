@@ -67,7 +67,9 @@ class HookInput:
         self.transcript = text("transcript_path")
         self.project = os.getenv("CLAUDE_PROJECT_DIR") or text("cwd") or os.getcwd()
         self.in_subagent = bool(raw.get("agent_id"))
-        self.model_window = edge.count(edge.table(raw.get("context_window")).get("context_window_size"))
+        self.model_window = edge.count(
+            edge.table(raw.get("context_window")).get("context_window_size")
+        )
         self.cause = text("source") or text("trigger") or text("reason") or text("error")
         self.prompt = text("prompt")
         self.message = text("last_assistant_message")

@@ -7,7 +7,7 @@ import os
 from typing import Any
 
 from segue import files, limits
-from segue.claude import edge, places
+from segue.claude import edge, launch, places
 from segue.errors import SegueError
 
 _SMALLEST_WINDOW = 100_000
@@ -40,17 +40,30 @@ def _layers(project: str) -> list[dict[str, Any]]:
     return [read(path) for path in places.settings_files(project)]
 
 
-def default_permission_mode(project: str) -> str:
-    modes = [edge.table(s.get("permissions")).get("defaultMode") for s in _layers(project)]
+def given(project: str, arguments: list[str]) -> dict[str, Any]:
+    """What `--settings` among the host's arguments says: JSON, or the path of a file."""
+    found: dict[str, Any] = {}
+    for value in launch.take(arguments, "--settings")[0]:
+        inline = value.lstrip().startswith("{")
+        found |= parse("--settings", value) if inline else read(os.path.join(project, value))
+    return found
+
+
+def merged(project: str) -> dict[str, Any]:
+    return {key: value for layer in _layers(project) for key, value in layer.items()}
+
+
+def default_permission_mode(project: str, arguments: list[str]) -> str:
+    layers = [*_layers(project), given(project, arguments)]
+    modes = [edge.table(layer.get("permissions")).get("defaultMode") for layer in layers]
     return next((mode for mode in reversed(modes) if isinstance(mode, str)), "")
 
 
 def compaction(project: str) -> dict[str, Any]:
     """The arguments of `gauge.window.Compaction`, in a form that a card can keep."""
-    merged: dict[str, Any] = {}
+    chosen = merged(project)
     env: dict[str, object] = dict(os.environ)
     for layer in _layers(project):
-        merged |= layer
         env |= edge.table(layer.get("env"))
 
     def number(name: str) -> int:
@@ -61,12 +74,12 @@ def compaction(project: str) -> dict[str, Any]:
         return str(env.get(name, "")).lower() in ("1", "true", "yes", "on")
 
     pinned = number("CLAUDE_CODE_AUTO_COMPACT_WINDOW")
-    window = pinned or edge.count(merged.get("autoCompactWindow"))
+    window = pinned or edge.count(chosen.get("autoCompactWindow"))
     off = is_on("DISABLE_AUTO_COMPACT") or is_on("DISABLE_COMPACT")
     return {
         "window": window and max(window, _SMALLEST_WINDOW),
         "source": "environment" if pinned else "settings",
-        "enabled": not off and merged.get("autoCompactEnabled") is not False,
+        "enabled": not off and chosen.get("autoCompactEnabled") is not False,
         "max_output": number("CLAUDE_CODE_MAX_OUTPUT_TOKENS"),
         "percent": number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
         "small_models": is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT"),

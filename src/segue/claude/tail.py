@@ -24,7 +24,7 @@ _SENT_ATTACHMENTS = {"hook_additional_context", "queued_command", "file", "neste
 
 
 class Tail:
-    __slots__ = ("added", "calls", "fills", "model", "stamp")
+    __slots__ = ("added", "asked", "calls", "fills", "model", "stamp")
 
     def __init__(self) -> None:
         self.fills: list[int] = []
@@ -33,6 +33,8 @@ class Tail:
         """Bytes of text that the newest response has not seen."""
         self.calls: set[str] = set()
         """The tool calls whose results are among those bytes."""
+        self.asked: set[str] = set()
+        """The tool calls that the newest response made."""
         self.model = self.stamp = ""
 
     @property
@@ -81,6 +83,9 @@ def read(path: str) -> Tail:
                     tail.stamp = edge.text(row.get("timestamp"))
                 if key == newest:
                     _add(tail, between)
+                    tail.asked.update(
+                        edge.text(b.get("id")) for b in edge.tables(message.get("content"))
+                    )
                 if key != current:
                     tail.fills.append(fill)
                 current, between = key, []
@@ -132,7 +137,10 @@ def _lines_backwards(path: str) -> Iterator[tuple[bytes, int]]:
             first, *later = file.read(step).split(b"\n")
             for piece in reversed(later):
                 distance += length + len(piece) + 1
-                yield (piece + b"".join(reversed(pieces)) if length < _PARSED_BYTES else b""), distance
+                yield (
+                    (piece + b"".join(reversed(pieces)) if length < _PARSED_BYTES else b""),
+                    distance,
+                )
                 pieces, length = [], 0
             length += len(first)
             if length < _PARSED_BYTES:

@@ -26,6 +26,10 @@ _STEP_UP = (0, 10_000, 15_000, 10_000)
 """How far each bound lies above the one before, where it has to follow it."""
 
 
+class OutOfOrder(UsageError):
+    """Two bounds that the user set conflict."""
+
+
 def resolve(
     window: Window,
     criticality: str = "C2",
@@ -75,7 +79,7 @@ def _check_order(fixed: list[int | None]) -> None:
     for i in range(1, len(given)):
         (lower, a), (upper, b) = given[i - 1], given[i]
         if a >= b:
-            raise UsageError(
+            raise OutOfOrder(
                 f"The {lower} bound ({tokens(a)}) must be below the {upper} bound ({tokens(b)}). "
                 "Change one, or leave one unset."
             )

@@ -19,11 +19,12 @@ def new_run_id() -> str:
 
 
 class Card:
-    """The class holds the defaults, and the file only what differs. Replace values; never mutate."""
+    """The class holds the defaults, and the file what differs. Replace values; never mutate."""
 
     run: str = ""
     project: str = ""
     transcript: str = ""
+    pid: int = 0
     opened: bool = False
     """Whether the run's database knows of this session."""
     driver: str = ""
@@ -31,14 +32,18 @@ class Card:
     flags: dict[str, Any] = {}  # noqa: RUF012
     """The driver's settings, which outrank the config."""
 
-    stamp: str = ""
+    stamp: list[str] = []  # noqa: RUF012
     settings: dict[str, Any] = {}  # noqa: RUF012
     """The config and the host's settings, good for as long as `stamp` holds."""
     model_window: int = 0
     host_window: int = 0
     host_ceiling: int = 0
     peak: int = 0
+    categories: dict[str, int] = {}  # noqa: RUF012
+    misses: int = 0
+    """How often in a row the transcript was waited for in vain."""
 
+    prompted: bool = False
     fresh: bool = False
     """Whether the context was seen to begin, so that its first reading is its starting fill."""
     start: int = 0
@@ -48,6 +53,8 @@ class Card:
     """The highest tier that the model has heard of."""
     shown: int = 0
     """The highest tier that the person has been shown."""
+    compacting: list[str] = []  # noqa: RUF012
+    """The trigger, the fill and the checkpoint of a compaction that is under way."""
     compacted_at: str = ""
     compacted_from: int = 0
 
@@ -61,6 +68,17 @@ class Card:
     stopped: str = ""
     """Why a hook ended the turn: `note`, `forced`, `no_room` or `person`."""
 
+    escalation: str = ""
+    """Why a person must decide, when that is why the turn was ended."""
+    handoff: str = ""
+    """`ready` or `stale` by hand; `go` or `wait` by a driver: /clear brings the brief."""
+    by_hand: bool = False
+    """Whether the person has asked for a handoff in this context."""
+    unread: bool = False
+    """Whether the brief has been delivered, and no prompt has followed it."""
+    earlier_run: str = ""
+    """The run that a plain /clear left behind."""
+
     def __init__(self, session: str, saved: dict[str, Any] | None = None) -> None:
         self.__dict__.update(saved or {})
         self.session = session
@@ -72,8 +90,15 @@ class Card:
         card.driver, card.flags = self.driver, self.flags
         card.host_window, card.host_ceiling = self.host_window, self.host_ceiling
         card.model_window, card.peak = self.model_window, self.peak
+        card.settings, card.stamp = self.settings, self.stamp
         card.fresh = True
         return card
+
+    def release(self) -> None:
+        """Go back to assisted mode."""
+        self.driver, self.flags, self.settings = "", {}, {}
+        self.overtime = False
+        self.begin_turn()
 
     def begin_again(self) -> None:
         """Start the tiers again, as after a compaction."""

@@ -15,7 +15,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE sessions (
             id TEXT PRIMARY KEY, transcript TEXT NOT NULL, started REAL NOT NULL,
             ended REAL NOT NULL DEFAULT 0, cost REAL NOT NULL DEFAULT 0,
-            ending TEXT NOT NULL DEFAULT '')""",
+            ending TEXT NOT NULL DEFAULT '', note_cost REAL NOT NULL DEFAULT 0)""",
         "CREATE TABLE cursors (path TEXT PRIMARY KEY, offset INTEGER NOT NULL)",
         """CREATE TABLE entries (
             id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, session TEXT NOT NULL,

@@ -29,7 +29,9 @@ class Home:
     def locate(cls) -> Home:
         import platformdirs  # Hooks are given their home, and never pay for this.
 
-        home = cls(os.path.expanduser(os.getenv("SEGUE_HOME") or platformdirs.user_state_dir("segue")))
+        home = cls(
+            os.path.expanduser(os.getenv("SEGUE_HOME") or platformdirs.user_state_dir("segue"))
+        )
         home.check()
         return home
 

@@ -1,4 +1,4 @@
-"""A run's folder: its record, its sessions and its numbered files."""
+"""A run's folder: its record and its sessions."""
 
 from __future__ import annotations
 
@@ -32,7 +32,6 @@ class Record:
     counted: int = 0
     """The sessions that count toward `max_sessions`."""
     elapsed: float = 0.0
-    note_cost: float = 0.0
     denied: list[str] = field(default_factory=list)
     waiting_until: float = 0.0
 
@@ -45,6 +44,7 @@ class Session:
     ended: float
     cost: float
     ending: str
+    note_cost: float
 
 
 def named_id(project: str, name: str) -> str:
@@ -61,7 +61,7 @@ def ids(home: Home) -> list[str]:
 
 def last_active(home: Home, run: str) -> float:
     """When hooks or a driver last worked for the run. Reading it does not count."""
-    for name in ("events.jsonl", "run.db"):
+    for name in ("events.jsonl", "run.db", ""):
         try:
             return os.path.getmtime(home.run(run, name))
         except FileNotFoundError:
@@ -80,12 +80,19 @@ class Run:
             home.prepare()
             files.make_folder(self.folder)
         self.db = database.connect(str(self.folder / "run.db"), wait)
-        row = self.db.execute("SELECT record FROM run").fetchone()
-        known = {f.name for f in fields(Record)}
-        saved = json.loads(row[0]) if row else {"project": project}
-        self.record = Record(**{key: value for key, value in saved.items() if key in known})
-        if project and not row:
-            self.save()
+        self.record = Record(project)
+        if not self.reload() and project:
+            self.db.execute("INSERT OR IGNORE INTO run VALUES (1, ?)", (self._saved(),))
+
+    def reload(self) -> bool:
+        """Whether there is a record."""
+        if row := self.db.execute("SELECT record FROM run").fetchone():
+            known = {f.name for f in fields(Record)}
+            self.record = Record(**{k: v for k, v in json.loads(row[0]).items() if k in known})
+        return bool(row)
+
+    def _saved(self) -> str:
+        return json.dumps(asdict(self.record))
 
     def __enter__(self) -> Self:
         return self
@@ -94,7 +101,7 @@ class Run:
         self.db.close()
 
     def save(self) -> None:
-        self.db.execute("REPLACE INTO run VALUES (1, ?)", (json.dumps(asdict(self.record)),))
+        self.db.execute("REPLACE INTO run VALUES (1, ?)", (self._saved(),))
 
     @property
     def is_supervised_now(self) -> bool:
@@ -106,7 +113,11 @@ class Run:
 
     @property
     def cost(self) -> float:
-        return sum(session.cost for session in self.sessions) + self.record.note_cost
+        return float(self.db.execute("SELECT total(cost + note_cost) FROM sessions").fetchone()[0])
+
+    def add_note_cost(self, cost: float) -> None:
+        last = "rowid = (SELECT max(rowid) FROM sessions)"
+        self.db.execute(f"UPDATE sessions SET note_cost = note_cost + ? WHERE {last}", (cost,))
 
     def add_session(self, session: str, transcript: str = "") -> None:
         self.db.execute(
@@ -116,23 +127,12 @@ class Run:
         )
 
     def set_cost(self, session: str, cost: float) -> None:
-        self.db.execute("UPDATE sessions SET cost = ?1 WHERE id = ?2 AND cost < ?1", (cost, session))
+        self.db.execute(
+            "UPDATE sessions SET cost = ?1 WHERE id = ?2 AND cost < ?1", (cost, session)
+        )
 
     def end_session(self, session: str, ending: str) -> None:
         self.db.execute(
             "UPDATE sessions SET ended = ?, ending = ? WHERE id = ?",
             (time.time() if ending else 0, ending, session),
         )
-
-    def numbered(self, folder: str) -> list[Path]:
-        found = (path for path in (self.folder / folder).glob("*.*") if path.stem.isdecimal())
-        return sorted(found, key=lambda path: int(path.stem))
-
-    def add_numbered(self, folder: str, suffix: str, text: str) -> Path:
-        """Write the next of `001.md`, `002.md` and so on."""
-        files.make_folder(self.folder / folder)
-        with files.Lock(self.folder / folder):
-            last = max((int(path.stem) for path in self.numbered(folder)), default=0)
-            path = self.folder / folder / f"{last + 1:03}{suffix}"
-            files.replace(path, whole(text).encode())
-        return path

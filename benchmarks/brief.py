@@ -1,0 +1,23 @@
+"""The time and memory of `segue brief --transcript`, as whole processes, by size."""
+
+import statistics
+import sys
+
+from common import MB, environment, peak_megabytes, scratch, timed, transcript, verdict
+
+seconds, memory = {}, {}
+with scratch() as root:
+    for size in (4, 40, 400):
+        path = transcript(root / "session.jsonl", size * MB).path
+        command = [sys.executable, "-m", "segue", "brief", "--transcript", str(path)]
+        memory[size] = peak_megabytes(command, environment(root), cwd=root)
+        times = [timed(command, environment(root), cwd=root) for _ in range(7 if size == 4 else 1)]
+        seconds[size] = statistics.median(times)
+        print(f"{size:4} MB: {seconds[size]:6.2f} s, {memory[size]:4.0f} MB of memory")
+verdict(
+    {
+        "4 MB in under 0.5 s": seconds[4] < 0.5,
+        "time grows no faster than size": all(seconds[n] <= seconds[4] * n / 4 for n in seconds),
+        "memory under 200 MB": max(memory.values()) < 200,
+    }
+)

@@ -1,0 +1,70 @@
+"""What the benchmarks share: scratch folders, synthetic transcripts and timed processes."""
+
+import contextlib
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from support.rows import Transcript
+
+MB = 1 << 20
+
+
+@contextlib.contextmanager
+def scratch():
+    with tempfile.TemporaryDirectory(prefix="segue-bench-") as folder:
+        yield Path(folder).resolve()
+
+
+def environment(root):
+    return {"HOME": str(root), "SEGUE_HOME": str(root / "state"), "PATH": os.environ["PATH"]}
+
+
+def transcript(path, size):
+    """Prompts, edits and commands whose output is real source code, all of it distinct."""
+    chance, made = random.Random(0), Transcript(path, path.parent)
+    source = "".join(p.read_text() for p in sorted(Path(os.__file__).parent.glob("[a-h]*.py")))
+    while path.stat().st_size < size:
+        made.user(f"Now look at part {chance.random()}.")
+        for _ in range(20):
+            at = chance.randrange(len(source))
+            output = source[at : at + chance.choice((200, 1000, 6000))]
+            made.bash(f"sed -n {at}p x.py", output, details={"stdout": output}, fill=60_000)
+        made.tool("Edit", {"file_path": f"/src/m{chance.randrange(300)}.py"}, fill=60_000)
+        made.reply("That part is done.", fill=60_000)
+    return made.bash("true", fill=60_000)
+
+
+def timed(command, env, stdin=b"", cwd=None):
+    start = time.perf_counter()
+    subprocess.run(command, input=stdin, env=env, cwd=cwd, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def peak_megabytes(command, env, stdin=b"", cwd=None):
+    """A child inherits its parent's peak, so a small interpreter stands between."""
+    between = (
+        "import os, sys; pid = os.spawnvp(os.P_NOWAIT, sys.argv[1], sys.argv[1:]); "
+        "print(os.wait4(pid, 0)[2].ru_maxrss, file=sys.stderr)"
+    )
+    outer = [sys.executable, "-I", "-S", "-c", between, *command]
+    done = subprocess.run(outer, input=stdin, env=env, cwd=cwd, capture_output=True, check=True)
+    return int(done.stderr.split()[-1]) / (MB if sys.platform == "darwin" else 1024)
+
+
+def spread(seconds):
+    return f"median {statistics.median(seconds):.2f} s, most {max(seconds):.2f} s, n={len(seconds)}"
+
+
+def verdict(targets):
+    """Print each target, and exit 1 if any is missed."""
+    for target, met in targets.items():
+        print(f"{'met   ' if met else 'MISSED'} {target}")
+    sys.exit(not all(targets.values()))

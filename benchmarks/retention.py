@@ -1,0 +1,111 @@
+"""At each native compaction, scores the brief beside the native summary.
+
+    python benchmarks/retention.py FOLDER
+
+What the user said and which files changed are worked out here, apart from Segue's own reader.
+"""
+
+import re
+import statistics
+import sys
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+from segue.claude.transcript import raw_rows
+from segue.memory import brief, digest
+from segue.memory.intake import Intake
+from segue.memory.ledger import Ledger
+from segue.memory.sections import Surroundings
+from segue.store import database
+
+WRAPPED = re.compile(r"<(system-reminder|ide_opened_file|ide_selection)>.*?</\1>", re.DOTALL)
+NOT_TYPED = re.compile(
+    r"<(local-command-|command-|(task|agent|bash)-|ci-monitor|teammate)|\[Request interrupted"
+    r"|Stop hook feedback|Another Claude session|Implement the following plan"
+)
+
+
+def blocks(content):
+    found = [{"type": "text", "text": content}] if isinstance(content, str) else content or []
+    return [block for block in found if isinstance(block, dict)]
+
+
+def text_of(content):
+    return WRAPPED.sub("", "\n".join(b.get("text", "") for b in blocks(content))).strip()
+
+
+def said(row, content):
+    attachment, details = row.get("attachment") or {}, row.get("toolUseResult")
+    if attachment.get("commandMode") == "prompt":
+        yield text_of(attachment.get("prompt"))
+    if row.get("type") != "user" or row.get("isMeta") or row.get("isCompactSummary"):
+        return
+    yield text_of(content)
+    yield from re.findall("<command-args>(.*)</command-args>", text_of(content), re.DOTALL)
+    for block in blocks(content):
+        if block.get("is_error"):
+            yield text_of(block.get("content")).partition("the user said:")[2].split("\n\nNote:")[0]
+    if isinstance(details, dict):
+        yield from map(str, (details.get("answers") or {}).values())
+
+
+def points(path):
+    """At each summary, and at the end: the offset, the summary, the inputs and the files."""
+    inputs, files, edits, forks, queue = [], set(), {}, {}, []
+    for row, start, _ in raw_rows(str(path)):
+        content = (row.get("message") or {}).get("content")
+        if row.get("isSidechain"):
+            continue
+        if row.get("isCompactSummary"):
+            yield start, text_of(content), list(inputs), set(files)
+        new = list(said(row, content))
+        if row.get("operation") == "enqueue":
+            queue.append(text_of(row.get("content")))
+        elif row.get("operation") and queue:
+            new += [queue.pop(0)] * (row["operation"] == "remove")
+        new = [text.strip() for text in new if text.strip() and not NOT_TYPED.match(text)]
+        if new and row.get("parentUuid") and row["type"] == "user" and not row.get("toolUseResult"):
+            del inputs[forks.setdefault(row["parentUuid"], len(inputs)) :]
+        inputs += new
+        for block in blocks(content):
+            if block.get("name") in ("Edit", "Write", "MultiEdit", "NotebookEdit"):
+                edits[block["id"]] = block["input"].get("file_path") or block["input"].get(
+                    "notebook_path"
+                )
+            elif edits.get(block.get("tool_use_id")) and not block.get("is_error"):
+                files.add(edits[block["tool_use_id"]])
+    yield path.stat().st_size, None, inputs, files
+
+
+def main(folder):
+    tally, sizes = Counter(), {}
+    for path in sorted(Path(folder).rglob("*.jsonl")):
+        with closing(database.connect("")) as db:
+            intake = Intake(Ledger(db), "")
+            for offset, summary, inputs, files in points(path):
+                intake.read(str(path), end=offset)
+                around = Surroundings(project=intake.folder)
+                ours = brief.compile_brief(digest.gather(intake.ledger), around, brief.MOST_CHARS)
+                texts = {"Brief, at compactions": ours, "Native summary": summary}
+                for name, text in (texts if summary else {"Brief, at the end": ours}).items():
+                    sizes.setdefault(name, []).append(len(text))
+                    flat = " ".join(text.split())
+                    for one in {" ".join(said.split()) for said in inputs if len(said) <= 2000}:
+                        tally[name, "inputs", one in flat] += 1
+                    for one in files:
+                        tally[name, "files", Path(one).name in text] += 1
+    print(
+        f"{'':24}{'points':>7}{'median size':>13}{'inputs word for word':>24}{'changed files':>22}"
+    )
+    for name in sorted(sizes):
+        cells = ""
+        for what, width in (("inputs", 24), ("files", 22)):
+            kept = tally[name, what, True]
+            total = kept + tally[name, what, False]
+            cells += f"{kept} of {total} ({kept / max(total, 1):.1%})".rjust(width)
+        print(f"{name:24}{len(sizes[name]):7}{statistics.median(sizes[name]):13,.0f}{cells}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1] if len(sys.argv) == 2 else sys.exit(__doc__))

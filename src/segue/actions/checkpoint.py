@@ -1,0 +1,42 @@
+"""A checkpoint: the ledger brought up to date, and a file that says how things stood."""
+
+from __future__ import annotations
+
+import json
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+from segue import files
+from segue.actions import measure, project, recording
+from segue.memory.intake import Intake
+from segue.memory.ledger import Ledger, clean
+from segue.store.cards import Card
+from segue.store.runs import Run
+
+
+def make(run: Run, card: Card, trigger: str, seconds: float = float("inf")) -> Path:
+    recording.take_note(run.home, run.id)
+    recording.catch_up(run, seconds)
+    git = project.git_state(card.project)
+    for name, title in project.commits_since(card.project, run.record.created) if git else ():
+        Intake(Ledger(run.db), card.session).commit(name, title)
+    state = {
+        "run": run.id,
+        "session": card.session,
+        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "trigger": trigger,
+        "reading": measure.now(card).as_json(),
+        "git": git and asdict(git) | {"head": clean(git.head), "changes": git.changes[:500]},
+        "alert_delivered": False,
+    }
+    return files.add_numbered(run.folder / "checkpoints", ".json", _text(state))
+
+
+def mark_delivered(path: Path) -> None:
+    state = json.loads(path.read_bytes())
+    files.replace(path, _text(state | {"alert_delivered": True}).encode())
+
+
+def _text(state: object) -> str:
+    return json.dumps(state, indent=2, default=str) + "\n"

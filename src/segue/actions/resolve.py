@@ -1,0 +1,51 @@
+"""Works out a card's settings from the config and the host's own, so that hooks need not."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from segue import config
+from segue.actions import measure
+from segue.claude import places, settings, tail
+from segue.errors import SegueError
+from segue.gauge import tiers
+from segue.store.cards import Card
+from segue.store.home import Home
+
+
+def config_of(home: Home, card: Card) -> config.Config:
+    """A session's config. A faulty one must not cost it its brief, so the defaults stand in."""
+    try:
+        return config.load(home.root, card.project, card.flags)
+    except (SegueError, OSError):
+        return config.build(card.flags)
+
+
+def strictly(home: Home, card: Card, flags: dict[str, Any] | None = None) -> config.Config:
+    chosen = config.load(home.root, card.project, card.flags | (flags or {}))
+    _fill_in(home, card, chosen)
+    tiers.resolve(measure.reading(card, tail.Tail()).window, chosen=card.settings["bounds"])
+    return chosen
+
+
+def leniently(home: Home, card: Card) -> str:
+    try:
+        strictly(home, card)
+    except (SegueError, OSError) as error:
+        home.log_error("config", error)
+        _fill_in(home, card, config_of(home, card))
+        return f"Segue is using defaults. {error}"
+    return ""
+
+
+def _fill_in(home: Home, card: Card, chosen: config.Config) -> None:
+    own = [*config.user_files(home.root), *config.project_files(card.project)]
+    files = [*map(str, own), *places.settings_files(card.project)]
+    card.stamp = measure.stamp(files)
+    card.settings = {
+        "files": files,
+        "window": chosen.window,
+        "criticality": chosen.criticality,
+        "bounds": [chosen.low, chosen.warning, chosen.critical, chosen.emergency],
+        "compaction": settings.compaction(card.project),
+    }

@@ -1,0 +1,79 @@
+"""What a transcript row can say, as small values. Each has a key that is the same at every read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+READ_TOOL, SHELL_TOOL, QUESTION_TOOL = "Read", "Bash", "AskUserQuestion"
+AGENT_TOOLS = ("Agent", "Task")
+
+
+@dataclass(slots=True)
+class Said:
+    """The user's words. `how` is prompt, queued, rejection, comment or command."""
+
+    key: str
+    how: str
+    text: str
+    about: str = ""
+    """The id of the tool call that the words answer."""
+    parent: str = ""
+    """The row that a typed prompt follows. Two prompts after one row are a rewind."""
+
+
+@dataclass(slots=True)
+class Queued:
+    """A change to the queue of text typed during a turn: enqueue, dequeue, remove or popAll."""
+
+    key: str
+    operation: str
+    text: str
+    human: bool
+
+
+@dataclass(slots=True)
+class Replied:
+    key: str
+    response: str
+    text: str
+
+
+@dataclass(slots=True)
+class Called:
+    key: str
+    response: str
+    tool: str
+    subject: str
+    by_subagent: bool = False
+    written: str = ""
+
+
+@dataclass(slots=True)
+class Returned:
+    key: str
+    text: str
+    ending: str
+    """`ok`, `failed`, `exit N`, `rejected` or `interrupted`."""
+    answers: tuple[tuple[str, str], ...] = ()
+    background: str = ""
+    """The id under which the work goes on in the background."""
+
+
+@dataclass(slots=True)
+class Stated:
+    """A plan, todos, a task, background work, an agent's conclusion, or a compaction.
+
+    With `call`, it holds only if that tool call succeeds.
+    """
+
+    key: str
+    kind: str
+    ref: str = ""
+    state: str = ""
+    subject: str = ""
+    text: str = ""
+    call: str = ""
+
+
+Fact = Said | Queued | Replied | Called | Returned | Stated

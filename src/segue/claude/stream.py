@@ -1,0 +1,209 @@
+"""The host's stream-json: its events as values, and the lines that it takes in."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from segue.claude import edge, tools
+from segue.claude.facts import Called
+from segue.display import whole
+
+_TOO_LONG = ("prompt_too_long", "blocking_limit", "rapid_refill_breaker")
+_FOR_A_PERSON = ("authentication_failed", "billing_error", "oauth_org_not_allowed")
+_SPENT = re.compile(r"spend(ing)? (limit|cap)|specified .{0,20}usage limits|credit balance", re.I)
+_NOT_AGENTS = ("bash", "shell", "monitor")
+
+
+@dataclass(frozen=True)
+class Began:
+    """A turn."""
+
+    session: str
+
+
+@dataclass(frozen=True)
+class Requesting:
+    """The host is calling the model, with all that has been reported to it so far."""
+
+
+@dataclass(frozen=True)
+class Responded:
+    """A whole response of the model, to the main conversation or to a subagent."""
+
+    main: bool
+
+
+@dataclass(frozen=True)
+class Finished:
+    call: str
+
+
+@dataclass(frozen=True)
+class Faulted:
+    """The host's name for an API error. With `retrying`, it will try again by itself."""
+
+    error: str
+    retrying: bool
+
+
+@dataclass(frozen=True)
+class Limited:
+    resets_at: float
+
+
+@dataclass(frozen=True)
+class Agents:
+    running: int
+
+
+@dataclass(frozen=True)
+class Cleared:
+    pass
+
+
+@dataclass(frozen=True)
+class Spent:
+    dollars: float
+
+
+@dataclass(frozen=True)
+class Sized:
+    window: int
+    ceiling: int
+    categories: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Result:
+    session: str
+    text: str
+    failed: bool
+    reason: str
+    status: int
+    cost: float
+    denials: tuple[Called, ...]
+
+
+Event = (
+    Began | Responded | Called | Finished | Faulted | Limited | Agents | Cleared | Spent | Sized
+) | (Requesting | Result)
+
+
+def prompt(text: str) -> bytes:
+    """`client_composed` keeps the host from inlining an @path, or running a leading /command."""
+    return _line(
+        type="user", message={"role": "user", "content": whole(text)}, client_composed=True
+    )
+
+
+def _line(**fields: object) -> bytes:
+    return json.dumps(fields).encode() + b"\n"
+
+
+def _control(subtype: str, **more: str) -> bytes:
+    return _line(type="control_request", request_id=subtype, request={"subtype": subtype, **more})
+
+
+CLEAR = _line(type="user", message={"role": "user", "content": "/clear"})
+INTERRUPT = _control("interrupt")
+ASK_COST = _control("get_session_cost")
+ASK_SIZE = _control("get_context_usage", detail="summary")
+
+
+def fault_kind(error: str, text: str, *, status: int = 0, reason: str = "") -> str:
+    """What an error calls for: `person`, `too_long`, `transient`, `refused` or `fatal`."""
+    if error in _FOR_A_PERSON or status in (401, 402, 403) or _SPENT.search(text):
+        return "person"
+    if reason in _TOO_LONG or "prompt is too long" in text.lower():
+        return "too_long"
+    if reason in ("max_turns", "budget_exhausted"):
+        return "fatal"
+    bad_request = error in ("invalid_request", "model_not_found") or status in (400, 404, 413)
+    return "refused" if bad_request else "transient"
+
+
+def sized(usage: dict[str, Any]) -> Sized:
+    """The host's account of a context, as a control request and a module both get it."""
+    categories = {
+        edge.text(category.get("id")): edge.count(category.get("tokens"))
+        for category in edge.tables(usage.get("categories"))
+        if category.get("kind") in ("used", "buffer")
+    }
+    ceiling = usage.get("autoCompactThreshold") if usage.get("isAutoCompactEnabled") else 0
+    return Sized(edge.count(usage.get("rawMaxTokens")), edge.count(ceiling), categories)
+
+
+def parse(line: bytes) -> Iterator[Event]:
+    for raw in edge.objects(line):
+        main = not raw.get("parent_tool_use_id")
+        match raw.get("type"):
+            case "system":
+                yield from _system(raw)
+            case "assistant" | "user" if main:
+                yield from _message(raw)
+            case "stream_event" if edge.table(raw.get("event")).get("type") == "message_stop":
+                yield Responded(main)
+            case "assistant":
+                yield Responded(main=False)
+            case "rate_limit_event":
+                info = edge.table(raw.get("rate_limit_info"))
+                if info.get("status") == "rejected":
+                    yield Limited(edge.number(info.get("resetsAt")))
+            case "control_response":
+                yield from _answer(edge.table(edge.table(raw.get("response")).get("response")))
+            case "conversation_reset":
+                yield Cleared()
+            case "result":
+                yield _result(raw)
+
+
+def _system(raw: dict[str, Any]) -> Iterator[Event]:
+    match raw.get("subtype"):
+        case "init":
+            yield Began(edge.text(raw.get("session_id")))
+        case "status" if raw.get("status") == "requesting":
+            yield Requesting()
+        case "api_retry":
+            yield Faulted(edge.text(raw.get("error")), retrying=True)
+        case "background_tasks_changed":
+            kinds = [edge.text(task.get("task_type")) for task in edge.tables(raw.get("tasks"))]
+            yield Agents(sum(not any(word in kind for word in _NOT_AGENTS) for kind in kinds))
+
+
+def _message(raw: dict[str, Any]) -> Iterator[Event]:
+    if error := edge.text(raw.get("error")):
+        yield Faulted(error, retrying=False)
+    for block in edge.tables(edge.table(raw.get("message")).get("content")):
+        if block.get("type") == "tool_use":
+            yield from (fact for fact in tools.call(block, "") if isinstance(fact, Called))
+        elif block.get("type") == "tool_result":
+            yield Finished(edge.text(block.get("tool_use_id")))
+
+
+def _answer(answer: dict[str, Any]) -> Iterator[Event]:
+    if "rawMaxTokens" in answer:
+        yield sized(answer)
+    elif found := re.search(r"cost: +\$([\d,]+\.\d+)", edge.text(answer.get("text"))):
+        yield Spent(float(found[1].replace(",", "")))
+
+
+def _result(raw: dict[str, Any]) -> Result:
+    errors = raw.get("errors")
+    said = "; ".join(map(edge.text, errors)) if isinstance(errors, list) else ""
+    blocks = (
+        {"id": d.get("tool_use_id"), "name": d.get("tool_name"), "input": d.get("tool_input")}
+        for d in edge.tables(raw.get("permission_denials"))
+    )
+    return Result(
+        session=edge.text(raw.get("session_id")),
+        text=edge.text(raw.get("result")) or said,
+        failed=bool(raw.get("is_error")) or raw.get("subtype") != "success",
+        reason=edge.text(raw.get("terminal_reason")),
+        status=edge.count(raw.get("api_error_status")),
+        cost=edge.number(raw.get("total_cost_usd")),
+        denials=tuple(f for b in blocks for f in tools.call(b, "") if isinstance(f, Called)),
+    )

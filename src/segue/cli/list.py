@@ -1,0 +1,42 @@
+"""`segue list`"""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import asdict
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from segue.actions import finding, overview
+from segue.cli.options import Json, print_json
+from segue.cli.tables import print_table
+from segue.store.home import Home
+
+_SHOWN = 30
+
+
+def command(
+    *,
+    all: Annotated[bool, Parameter(help=f"Show every run, not only the newest {_SHOWN}.")] = False,
+    json: Json = False,
+) -> None:
+    runs = finding.each_run(Home.locate())
+    found = [overview.of(run) for run in itertools.islice(runs, None if all or json else _SHOWN)]
+    if json:
+        print_json({"runs": [asdict(one) for one in found]})
+    elif not found:
+        print('There are no runs yet. Start one with `segue run "task"`, or try `segue demo`.')
+    else:
+        print_table(
+            ("Run", "State", "Fill", "Sessions", "Cost", "Active", "Folder"), map(_row, found)
+        )
+        if next(runs, None):
+            print("There are older runs too: see --all.")
+
+
+def _row(one: overview.Overview) -> tuple[object, ...]:
+    fill = "-" if one.percent is None else f"{one.percent}%"
+    name = one.run if one.run.startswith(one.name) else f"{one.run} ({one.name[:30]})"
+    active = one.last_active[5:16].replace("T", " ")
+    return name, one.state, fill, one.sessions, f"${one.cost_usd:.2f}", active, one.project

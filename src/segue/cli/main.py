@@ -1,0 +1,84 @@
+"""The `segue` command: its subcommands, and the one place where errors become messages."""
+
+from __future__ import annotations
+
+import io
+import os
+import sqlite3
+import sys
+
+from cyclopts import App, CycloptsError, Parameter
+
+import segue
+from segue.display import one_line
+from segue.errors import SegueError
+from segue.store.home import Home
+
+COMMANDS = {
+    "run": "Take a task to completion, across as many contexts as it needs.",
+    "resume": "Go on with a run that stopped.",
+    "status": "Show how full a session's context is.",
+    "brief": "Print the brief that a fresh context would start from.",
+    "recall": "Search everything said and done in a run.",
+    "list": "List runs.",
+    "show": "Show one run: its fill over time, and each session.",
+    "prune": "Remove old runs.",
+    "demo": "Watch a relay, with a scripted model. Needs no login.",
+}
+
+
+def build() -> App:
+    app = App(
+        name="segue",
+        help=segue.__doc__,
+        version=segue.__version__,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for name, summary in COMMANDS.items():
+        app.command(f"segue.cli.{name}:command", name=name, help=summary)
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace", line_buffering=True)
+    sys.exit(execute(sys.argv[1:]))
+
+
+def execute(arguments: list[str]) -> int:
+    try:
+        status = build()(_prepared(arguments), exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except CycloptsError as error:
+        about = f"segue {arguments[0]}" if arguments[:1] and arguments[0] in COMMANDS else "segue"
+        return _fail(f"{error} See `{about} --help`.", 2)
+    except SegueError as error:
+        return _fail(str(error), error.status)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        return 141
+    except sqlite3.Error as error:
+        return _fail(f"A run's database cannot be used: {error}. Run `segue doctor`.", 1)
+    except OSError as error:
+        return _fail(f"{error.filename or 'A file'}: {error.strerror or error}.", 1)
+    except Exception as error:
+        log = Home.locate().log_error(" ".join(arguments[:1]), error)
+        return _fail(f"Unexpected {type(error).__name__}: {error}. The details are in {log}.", 1)
+    return status if isinstance(status, int) else 0
+
+
+def _prepared(arguments: list[str]) -> list[str]:
+    """Keep what follows `--` apart for the commands that pass it on to the host."""
+    if arguments[:1] in (["run"], ["resume"]) and "--" in arguments:
+        at = arguments.index("--")
+        return [*arguments[:at], *(f"--claude-arg={a}" for a in arguments[at + 1 :])]
+    return arguments
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"segue: {one_line(message)}", file=sys.stderr)
+    return status

@@ -1,0 +1,80 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from segue import config
+
+Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object.")]
+Transcript = Annotated[
+    str | None, Parameter(help="Read this transcript, and store nothing.", metavar="FILE")
+]
+RunName = Annotated[str | None, Parameter(help="A run's id, the start of one, or its name.")]
+Window = Annotated[str | None, Parameter(help=config.KEYS["window"].help, metavar="TOKENS")]
+Criticality = Annotated[
+    str | None, Parameter(help="C1 to C4: selects the default bounds.", metavar="C")
+]
+
+
+def _setting(key: str, metavar: str, name: str | None = None) -> Parameter:
+    default = getattr(config.Config(), key)
+    shown = f" Default: {default:g}." if isinstance(default, int | float) and default else ""
+    return Parameter(name=name, help=config.KEYS[key].help + shown, metavar=metavar)
+
+
+@Parameter(name="*")
+@dataclass
+class Supervision:
+    """For any supervised session."""
+
+    window: Window = None
+    criticality: Criticality = None
+    patience: Annotated[str | None, _setting("patience", "N")] = None
+    idle_timeout: Annotated[str | None, _setting("idle_timeout", "SECONDS")] = None
+    resume_interrupted: Annotated[str | None, _setting("resume_interrupted", "SECONDS")] = None
+    notify: Annotated[str | None, _setting("notify", "COMMAND")] = None
+
+    def flags(self) -> dict[str, Any]:
+        return config.parse_flags(**vars(self))
+
+
+@Parameter(name="*")
+@dataclass
+class RunOptions(Supervision):
+    model: Annotated[str | None, _setting("model", "MODEL")] = None
+    permission_mode: Annotated[str | None, _setting("permission_mode", "MODE")] = None
+    warn_tokens: Annotated[
+        str | None, Parameter(help="Ask for the note at this fill. Default: 175000.", metavar="N")
+    ] = None
+    critical_tokens: Annotated[
+        str | None,
+        Parameter(help="Deny exploring tools at this fill. Default: 15000 more.", metavar="N"),
+    ] = None
+    max_sessions: Annotated[str | None, _setting("max_sessions", "N")] = None
+    max_cost: Annotated[str | None, _setting("max_cost", "DOLLARS")] = None
+    max_time: Annotated[str | None, _setting("max_time", "SECONDS")] = None
+    session_timeout: Annotated[str | None, _setting("session_timeout", "SECONDS")] = None
+    until: Annotated[str | None, _setting("until", "COMMAND")] = None
+
+    def flags(self) -> dict[str, Any]:
+        given = dict(vars(self))
+        bounds = {
+            key: config.parse(key, value, "--" + name.replace("_", "-"), config.token_count)
+            for name, key in (("warn_tokens", "warning"), ("critical_tokens", "critical"))
+            if (value := given.pop(name)) is not None
+        }
+        return config.parse_flags(**given) | bounds
+
+
+ClaudeArgs = Annotated[
+    list[str] | None, Parameter(show=False, allow_leading_hyphen=True, json_list=False)
+]
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, default=str))

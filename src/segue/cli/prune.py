@@ -1,0 +1,59 @@
+"""`segue prune`"""
+
+from __future__ import annotations
+
+import os
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from segue import config, limits
+from segue.actions import finding, tidying
+from segue.cli.options import Json, print_json
+from segue.display import count
+from segue.errors import SegueError
+from segue.store.home import Home
+
+
+def command(
+    *runs: Annotated[str, Parameter(help="Remove these runs, whatever their age.")],
+    days: Annotated[
+        str | None,
+        Parameter(
+            help="Remove runs idle for this many days; 0 is all. Default: keep_days.", metavar="N"
+        ),
+    ] = None,
+    megabytes: Annotated[
+        str | None,
+        Parameter(
+            help="Remove the oldest runs above this size. Default: keep_megabytes.", metavar="N"
+        ),
+    ] = None,
+    dry_run: Annotated[bool, Parameter(help="Only say what would be removed.")] = False,
+    json: Json = False,
+) -> None:
+    home = Home.locate()
+    chosen = config.load(home.root, os.getcwd())
+    if runs:
+        names = [finding.run_id(home, run) for run in runs]
+        if live := [name for name in names if tidying.is_live(home, name)]:
+            raise SegueError(f"Run {live[0]} is live. Stop it first.")
+        doomed = [tidying.Doomed(name, tidying.size_of(home, name)) for name in names]
+    else:
+        age = config.parse("keep_days", days, "--days") if days else chosen.keep_days or None
+        size = (
+            config.parse("keep_megabytes", megabytes, "--megabytes")
+            if megabytes
+            else chosen.keep_megabytes or None
+        )
+        doomed = tidying.choose(home, age, size)
+    if not dry_run:
+        tidying.remove(home, {one.run for one in doomed})
+    freed = sum(one.size for one in doomed)
+    if json:
+        print_json({"removed": [one.run for one in doomed], "bytes": freed, "dry_run": dry_run})
+        return
+    for one in doomed:
+        print(one.run)
+    verb = "Would remove" if dry_run else "Removed"
+    print(f"{verb} {count(len(doomed), 'run')}, {freed / limits.MB:.1f} MB.")

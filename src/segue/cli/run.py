@@ -1,0 +1,86 @@
+"""`segue run`"""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from segue import files, limits
+from segue.cli import supervising
+from segue.cli.options import ClaudeArgs, Json, RunOptions
+from segue.errors import UsageError
+from segue.gauge import tiers
+from segue.memory.ledger import Ledger, clean
+from segue.relay import starting
+from segue.store import cards, runs
+from segue.store.home import Home
+from segue.store.runs import Run
+
+
+def command(
+    task: Annotated[
+        str | None,
+        Parameter(
+            help="The task, or - for stdin. Arguments after -- go to claude.",
+            allow_leading_hyphen=True,
+        ),
+    ] = None,
+    /,
+    *,
+    file: Annotated[
+        str | None,
+        Parameter(name=["--file", "-f"], help="Read the task from a file.", metavar="FILE"),
+    ] = None,
+    name: Annotated[
+        str,
+        Parameter(
+            help="With a name, the same command in the same folder resumes.", show_default=False
+        ),
+    ] = "",
+    options: RunOptions | None = None,
+    json: Json = False,
+    claude_arg: ClaudeArgs = None,
+) -> int:
+    flags = {"default_warning": tiers.RUN_WARNING} | (options or RunOptions()).flags()
+    words = _task(task, file)
+    home, project = Home.locate(), os.getcwd()
+    config = supervising.check(home, project, flags, claude_arg or [])
+    with Run(home, runs.named_id(project, name) if name else cards.new_run_id(), project) as run:
+        with starting.sole_supervisor(run):
+            run.reload()
+            earlier = Ledger(run.db).first("kind = 'user' AND state = 'task'")
+            if earlier and earlier.text != clean(words.strip()):
+                raise UsageError(
+                    f"The run named {name!r} has another task. Use a new --name, or add to this "
+                    "one with `segue resume --message`."
+                )
+            if run.record.outcome == "done":
+                supervising.conclude(run, json=json)
+                return 0
+            run.record.name, run.record.mode = name, "headless"
+            run.record.flags, run.record.claude_args = flags, claude_arg or []
+            return supervising.carry_on(run, config, "" if earlier else words, json=json)
+
+
+def _task(task: str | None, file: str | None) -> str:
+    if task is not None and file is not None:
+        raise UsageError("There is both a task and --file. Give one of them.")
+    if task and task.startswith("-") and task != "-" and len(task.split()) == 1:
+        raise UsageError(
+            f"Unknown option {task!r}. See `segue run --help`; options for claude go after --."
+        )
+    if file is not None and file != "-":
+        if not os.path.exists(file) or os.path.isdir(file):
+            raise UsageError(f"There is no task file at {file}. Check the path.")
+        text = files.read_text(file, limits.TASK_BYTES).replace("\r\n", "\n")
+    elif "-" in (task, file) or (task is None and sys.stdin and not sys.stdin.isatty()):
+        data = sys.stdin.buffer.read(limits.TASK_BYTES + 1)
+        text = files.decode(data, limits.TASK_BYTES, "The task on stdin").replace("\r\n", "\n")
+    else:
+        text = task or ""
+    if not text.strip():
+        raise UsageError("The task is empty. Give it as an argument, with --file, or on stdin.")
+    return text

@@ -1,0 +1,67 @@
+"""What `run` and `resume` share: carrying a run on, and saying how it ended."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from typing import Any
+
+from segue.actions import resolve, tidying
+from segue.claude import launch, settings
+from segue.cli.options import print_json
+from segue.cli.progress import Progress
+from segue.config import Config
+from segue.display import count, duration, one_line, visible
+from segue.errors import SegueError
+from segue.relay import starting, supervisor
+from segue.relay.events import EXIT_STATUS
+from segue.relay.headless import Headless
+from segue.store.cards import Card
+from segue.store.home import Home
+from segue.store.runs import Run
+
+
+def check(home: Home, project: str, flags: dict[str, Any], claude_args: list[str]) -> Config:
+    """Refuse what cannot work, before anything is stored or started."""
+    launch.check_arguments(claude_args)
+    card = Card("", {"project": project, "flags": flags, "driver": "run"})
+    config = resolve.strictly(home, card)
+    if (settings.merged(project) | settings.given(project, claude_args)).get("disableAllHooks"):
+        raise SegueError(
+            "Claude Code's settings have disableAllHooks on, and Segue needs hooks. Turn it off."
+        )
+    launch.require(config.claude)
+    return config
+
+
+def carry_on(run: Run, config: Config, words: str, *, json: bool) -> int:
+    with starting.catching_signals() as caught:
+        with Progress(sys.stderr if json else sys.stdout) as progress:
+            progress.say(f"Run {run.id}")
+            if os.getenv("ANTHROPIC_API_KEY"):
+                progress.say(
+                    "ANTHROPIC_API_KEY is set: this run uses that API key, not a subscription."
+                )
+            starting.carry(Headless(run, config, progress), words, caught)
+        tidying.now_and_then(run.home, config, spare=run.id)
+        with contextlib.suppress(OSError):
+            conclude(run, json=json)
+    return (
+        128 + caught[0] if run.record.outcome == "interrupted" else EXIT_STATUS[run.record.outcome]
+    )
+
+
+def conclude(run: Run, *, json: bool) -> None:
+    record, stream = run.record, sys.stderr if json else sys.stdout
+    if json:
+        print_json(supervisor.summary(run))
+    elif record.result:
+        print(f"\n{visible(record.result).strip()}\n")
+    figures = f"{count(len(run.sessions), 'session')}, ${run.cost:.2f}, {duration(record.elapsed)}"
+    print(f"{record.outcome}: {figures}", file=stream)
+    if record.reason:
+        print(one_line(record.reason, 1000), file=stream)
+    if record.outcome != "done":
+        allow = "".join(f" {flag.removeprefix('--')}" for flag in record.denied[:5])
+        print(one_line(f"To go on: segue resume {run.id}{' --' * bool(allow)}{allow}"), file=stream)

@@ -1,0 +1,123 @@
+"""What happens when a context begins or ends."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from segue import files, texts
+from segue.actions import briefing, checkpoint, measure, recording, resolve, tidying
+from segue.claude import places
+from segue.claude.hookio import HookInput
+from segue.hooks import parts, turns
+from segue.hooks.rare import logged
+from segue.plugin.writer import PARTS
+from segue.store import cards, signals
+from segue.store.cards import Card
+from segue.store.home import Home
+
+_SECONDS = 20.0
+_LOCK_SECONDS = 3.0
+
+
+def handle(home: Home, card: Card, hook: HookInput) -> tuple[dict[str, str], str]:
+    """The text for each of the hooks that share the event, and a line for the person."""
+    before = (
+        _predecessor(home, card) if (hook.event, hook.cause) == ("SessionStart", "clear") else None
+    )
+    if before and (before.driver == "run" or before.handoff or (before.driver and before.unread)):
+        vars(card).update(vars(before.successor(card.session)))
+    complaint = turns.attach(home, card, hook)
+    pieces: list[str] = []
+    notice = ""
+    with logged(home, hook.event):
+        if hook.event == "PreCompact":
+            pieces = [texts.STEER_SUMMARY]
+            _before_compaction(home, card, hook.cause)
+        elif hook.event == "SessionEnd":
+            _end(home, card, hook.cause)
+        elif hook.cause == "compact":
+            pieces, notice = _after_compaction(home, card)
+        elif before:
+            pieces, notice = _after_clear(home, card, before)
+        else:
+            _start(home, card, hook.cause)
+    if hook.event == "SessionStart" and card.driver:
+        signals.record(home, card.run, card.session, "started", hook.cause)
+    padded = pieces + [""] * (PARTS - len(pieces))
+    return {str(number): text for number, text in enumerate(padded, 1)}, notice or complaint
+
+
+def _predecessor(home: Home, card: Card) -> Card | None:
+    found = cards.of_process(home, places.calling_process())
+    return found if found and found.session != card.session else None
+
+
+def _start(home: Home, card: Card, source: str) -> None:
+    if source in ("startup", "clear"):
+        card.fresh = True
+    elif card.driver and not files.is_locked(home.run(card.run, "lock")):
+        card.release()
+    # A note that a dead session left behind is kept, and signals nothing to this one.
+    recording.take_note(home, card.run)
+    card.begin_turn()
+
+
+def _end(home: Home, card: Card, reason: str) -> None:
+    recording.take_note(home, card.run)
+    if card.opened or card.fill:
+        with recording.open_run(home, card, _LOCK_SECONDS) as run:
+            recording.catch_up(run, _SECONDS)
+            if card.driver not in ("run", "tmux"):
+                ending = "handoff" if card.handoff else "cleared" if reason == "clear" else "exit"
+                run.end_session(card.session, ending)
+        if reason != "clear" and not card.driver:
+            tidying.now_and_then(home, resolve.config_of(home, card), spare=card.run)
+
+
+def _before_compaction(home: Home, card: Card, trigger: str) -> None:
+    reading = measure.now(card)
+    card.compacting = [trigger or "unknown", reading.describe(), ""]
+    with recording.open_run(home, card, _LOCK_SECONDS) as run:
+        path = checkpoint.make(run, card, f"compaction ({trigger})", _SECONDS)
+    card.compacting = [*card.compacting[:2], str(path)]
+
+
+def _after_compaction(home: Home, card: Card) -> tuple[list[str], str]:
+    if not card.compacting:
+        with logged(home, "checkpoint"):
+            _before_compaction(home, card, "")
+    trigger, fill, saved = card.compacting
+    card.compacted_from = measure.look(card).measured or 0
+    card.compacted_at = datetime.now(UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
+    card.compacting, card.peak, card.start, card.fresh = [], 0, 0, True
+    card.begin_again()
+    signals.record(home, card.run, card.session, "compacted", trigger)
+    with recording.open_run(home, card, _LOCK_SECONDS) as run:
+        recording.catch_up(run, _SECONDS)
+        alert = texts.ALERT.format(trigger=trigger, fill=fill, checkpoint=saved or run.folder)
+        pieces, brief = parts.of_brief(run, card, before=alert)
+        with logged(home, "checkpoint"):
+            briefing.keep(run, brief)
+            if saved:
+                checkpoint.mark_delivered(Path(saved))
+    return pieces, f"Segue: compacted at {fill}. The brief has brought your words back."
+
+
+def _after_clear(home: Home, card: Card, before: Card) -> tuple[list[str], str]:
+    card.fresh = True
+    if card.run != before.run:
+        card.earlier_run = before.run if before.opened else before.earlier_run
+        return [], "Segue: a fresh start. /segue:resume brings the earlier work back." * bool(
+            card.earlier_run
+        )
+    with recording.open_run(home, card, _LOCK_SECONDS) as run:
+        if card.driver in ("run", "auto"):
+            return [], ""
+        if not card.driver:
+            checkpoint.make(run, before, "handoff by hand", _SECONDS)
+        recording.catch_up(run, _SECONDS)
+        pieces, brief = parts.of_brief(run, card, lead=texts.LEAD_WAIT * (before.handoff == "wait"))
+        briefing.keep(run, brief)
+    card.unread = True
+    return pieces, "Segue: this context starts from the brief."

@@ -1,0 +1,152 @@
+"""The hooks within a turn. They run after every response, so they import little."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from segue import files, texts
+from segue.actions import measure
+from segue.claude import places, tail
+from segue.claude.hookio import Answer, HookInput, ToolCall
+from segue.gauge import tiers
+from segue.gauge.reading import Reading
+from segue.hooks import policy
+from segue.store import cards, signals
+from segue.store.cards import Card
+from segue.store.home import Home
+
+_LAG_SECONDS = 0.3
+_LARGEST_STEP, _USUAL_STEP = 80_000, 15_000
+
+
+def handle(home: Home, hook: HookInput) -> Answer:
+    handler = _HANDLERS.get(hook.event)
+    if handler is None:
+        return Answer()
+    with cards.Editing(home, hook.session, wait=3.0) as card:
+        complaint = attach(home, card, hook)
+        answer = handler(home, card, hook)
+    answer.notice = answer.notice or complaint
+    return answer
+
+
+def attach(home: Home, card: Card, hook: HookInput) -> str:
+    """Fill the card in. A session that no driver started begins a run of its own."""
+    if not card.run:
+        card.run, card.project = cards.new_run_id(), hook.project
+        files.make_folder(home.run(card.run))
+    if pid := places.calling_process():
+        if pid != card.pid:
+            cards.point(home, pid, card.session)
+        card.pid = pid
+    if hook.transcript != card.transcript and not os.path.isfile(card.transcript):
+        card.transcript, card.opened = hook.transcript, False
+    if hook.model_window and hook.model_window != card.model_window:
+        if card.model_window:
+            card.host_window = card.host_ceiling = card.peak = 0
+        card.model_window = hook.model_window
+    if card.driver == "tmux" and not files.is_locked(home.run(card.run, "lock")):
+        card.release()
+    return measure.refresh(home, card)
+
+
+def _prompt(home: Home, card: Card, hook: HookInput) -> Answer:
+    own = hook.prompt.startswith(("Segue: ", texts.BRIEF_TITLE))
+    source = "host" if hook.is_wake_up else "segue" if own else "user"
+    if source != "host":
+        card.begin_turn()
+        card.unread, card.prompted = False, True
+    if source == "user":
+        card.handoff = {"ready": "stale", "go": "", "wait": ""}.get(card.handoff, card.handoff)
+        card.told = 0 if card.driver else card.told
+    signals.record(home, card.run, card.session, "prompt", source)
+    if not card.opened:
+        from segue.hooks import rare
+
+        rare.register(home, card)
+    if card.stopped or (source == "segue" and card.told):
+        return Answer()
+    return _judge(home, card, hook, measure.now(card))
+
+
+def _batch(home: Home, card: Card, hook: HookInput) -> Answer:
+    if card.driver == "run" and not files.is_locked(home.run(card.run, "lock")):
+        return Answer(stop=texts.ORPHANED)
+    if card.handoff == "stale":
+        card.handoff = ""
+    if os.path.exists(home.note(card.run)):
+        from segue.hooks import rare
+
+        rare.take_note(home, card)
+    reading = _fresh_reading(card, hook.calls)
+    if reading.tokens is not None:
+        size = reading.window
+        numbers = (reading.tokens, size.size, size.ceiling, *reading.bounds)
+        signals.record(home, card.run, card.session, "fill", "lifted" * reading.lifted, *numbers)
+    return _judge(home, card, hook, reading)
+
+
+def _judge(home: Home, card: Card, hook: HookInput, reading: Reading) -> Answer:
+    told, stopped = card.told, card.stopped
+    answer = policy.judge(card, reading, home.note(card.run), in_batch=bool(hook.calls))
+    if not hook.can_write and not card.driver:
+        answer.context = ""
+    if card.stopped != stopped or card.told > max(told, tiers.WARNING):
+        from segue.hooks import rare
+
+        rare.save_point(home, card, hook)
+    if answer.stop:
+        signals.record(home, card.run, card.session, "halt", card.stopped)
+    return answer
+
+
+def _fresh_reading(card: Card, calls: list[ToolCall]) -> Reading:
+    """The transcript can be a response behind. Near a bound, that is worth a short wait."""
+    deadline = time.monotonic() + _LAG_SECONDS
+    while True:
+        found = measure.look(card)
+        found.added += sum(call.size for call in calls if call.id not in found.calls)
+        reading = measure.reading(card, found)
+        if not calls or calls[-1].id in found.asked:
+            card.misses = 0
+            return reading
+        if card.misses >= 3 or not _is_near(card, reading, found):
+            return reading
+        if time.monotonic() > deadline:
+            card.misses += 1
+            return reading
+        time.sleep(0.01)
+
+
+def _is_near(card: Card, reading: Reading, found: tail.Tail) -> bool:
+    if card.stopped or (card.driver and card.note):
+        return False
+    if reading.tokens is None:
+        return bool(card.driver)
+    margin = _LARGEST_STEP if card.driver else max(_USUAL_STEP, 3 * found.growth)
+    return any(0 < bound - reading.tokens <= margin for bound in reading.bounds[1:])
+
+
+def _tool(home: Home, card: Card, hook: HookInput) -> Answer:
+    answer = policy.guard(card, hook.call, home.note(card.run))
+    if card.driver == "tmux" and not answer.deny:
+        signals.record(home, card.run, card.session, "tool", hook.call.name)
+    return answer
+
+
+def _stop(home: Home, card: Card, hook: HookInput) -> Answer:
+    if card.driver == "tmux":
+        from segue.hooks import rare
+
+        rare.report_ending(home, card, hook)
+    return Answer()
+
+
+_HANDLERS = {
+    "UserPromptSubmit": _prompt,
+    "PreToolUse": _tool,
+    "PostToolBatch": _batch,
+    "Stop": _stop,
+    "StopFailure": _stop,
+}

@@ -1,0 +1,48 @@
+"""The brief: a pure function of the ledger's digest, facts about the project, and a budget."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from segue import texts
+from segue.display import count
+from segue.memory import sections
+from segue.memory.digest import Digest
+from segue.memory.fitting import Section, fit
+from segue.memory.sections import Surroundings
+
+MOST_CHARS = 40_000
+_CHARS_PER_TOKEN = 2.5
+_FOOTER_ROOM = 330
+
+
+def budget_for(ceiling: int) -> int:
+    return min(MOST_CHARS, int(ceiling / 10 * _CHARS_PER_TOKEN))
+
+
+def compile_brief(digest: Digest, around: Surroundings, budget: int, lead: str = "") -> str:
+    """The text, with a newline after it, is within `budget`."""
+    roomy = budget >= 3000
+    guide = texts.BRIEF_GUIDE if roomy else texts.BRIEF_GUIDE_SHORT
+    head = f"{texts.BRIEF_TITLE}\n\n{' '.join(filter(None, (guide, lead)))}\n\n"
+    footer_room = _FOOTER_ROOM if roomy else 70
+    room = budget - 1 - len(head) - footer_room - len(texts.BRIEF_END)
+    parts = sections.build(digest, around)
+    fit(parts, room)
+    footer = _left_out(parts, digest, footer_room)
+    text = head + "".join(part.text() for part in parts) + footer + texts.BRIEF_END
+    return text[: max(budget - 1, 0)]
+
+
+def _left_out(parts: list[Section], digest: Digest, room: int) -> str:
+    missing = [piece for part in parts for piece in part.pieces if piece.noun and not piece.shown]
+    tally = Counter(piece.noun for piece in missing)
+    tally["tool call"] += digest.calls - sum(entry.kind == "tool" for entry in digest.activity)
+    items = [count(number, noun) for noun, number in tally.items() if number > 0]
+    if not items:
+        return ""
+    listed = f"## Left out\n{', '.join(items)}. `segue recall` finds them"
+    inputs = [piece.name for piece in missing if piece.noun == sections.INPUT]
+    named = f"; the user's include {', '.join(inputs[:8])}" if inputs else ""
+    forms = (f"{listed}{named}.\n\n", f"{listed}.\n\n", "Much is left out: use `segue recall`.\n\n")
+    return next((form for form in forms if len(form) <= room), "")

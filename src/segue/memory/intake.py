@@ -1,0 +1,195 @@
+"""From a transcript's facts to the ledger's entries."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Iterator
+
+from segue import limits, texts
+from segue.claude import facts, transcript
+from segue.claude.facts import Called, Fact, Queued, Replied, Returned, Said, Stated
+from segue.display import one_line
+from segue.memory.ledger import Entry, Ledger, clean
+from segue.store.database import transaction
+
+_STRIDE = 4 * limits.MB
+"""How much is taken in one transaction, so that others get their turn at the database."""
+_OWN_HEADS = tuple(text[:40] for text in texts.OWN_PROMPTS)
+_OWN_DENIAL = re.compile(r"(?:.{0,60}hook error: )?Segue: this call")
+_OWN_COMMAND = re.compile(r"\s*(?:\S*/)?segue (?:recall|brief|skill)\b[^\n;&]*$")
+_NOTE_PATH = re.compile(r".*/runs/[\w-]+/note\.md")
+_COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)
+
+
+def users_part(text: str) -> str:
+    """A prompt without whatever Segue itself wrote in it."""
+    if text.startswith(_OWN_HEADS):
+        return ""
+    before, title, rest = text.partition(texts.BRIEF_TITLE + "\n")
+    _, end, after = rest.rpartition("\n" + texts.BRIEF_END)
+    return (before + after).strip() if title and end else text
+
+
+class Intake:
+    """Takes one session's facts. With `notes`, the notes that it wrote come from there too."""
+
+    def __init__(self, ledger: Ledger, session: str, *, notes: bool = False) -> None:
+        self.ledger, self.session, self.notes = ledger, session, notes
+        self.at = time.time()
+        self.folder = ""
+
+    def read(self, path: str, *, deadline: float = float("inf"), end: int | None = None) -> None:
+        """Take what is new in `path`, up to a monotonic `deadline` or the offset `end`."""
+        offset = self.ledger.cursor(path)
+        size = os.path.getsize(path)
+        if offset == size:
+            return
+        rows = transcript.rows(path, offset if offset < size else 0)
+        while self._stride(path, rows, size if end is None else end):
+            if time.monotonic() > deadline:
+                break
+
+    def _stride(self, path: str, rows: Iterator[transcript.Row], end: int) -> bool:
+        first = None
+        with transaction(self.ledger.db):
+            reached = self.ledger.cursor(path)
+            for row in rows:
+                if row.start >= end:
+                    break
+                first = row.start if first is None else first
+                self.at, self.folder = row.at, self.folder or row.folder
+                for fact in row.facts:
+                    self.take(fact)
+                # The cursor stays at the line's start, where a second object may share the line.
+                if row.start - first > _STRIDE:
+                    self.ledger.move_cursor(path, row.start)
+                    return True
+                reached = row.resume_at
+            self.ledger.move_cursor(path, reached)
+        return False
+
+    def take(self, fact: Fact) -> None:
+        match fact:
+            case Said():
+                self._said(fact)
+            case Queued():
+                self._queued(fact)
+            case Replied():
+                self._add(fact.key, "reply", ref=fact.response, state="closing", text=fact.text)
+            case Called():
+                self._called(fact)
+            case Returned():
+                self._returned(fact)
+            case Stated():
+                self._stated(fact)
+
+    def hand_in(self, key: str, how: str, text: str) -> None:
+        """Record words that a driver is about to send, so that no crash can lose them."""
+        self._add(key, "user", ref="driver", state=how, text=text.strip())
+
+    def _add(self, key: str, kind: str, **fields: str) -> bool:
+        return self.ledger.add(key, kind, self.session, self.at, **fields)
+
+    def _said(self, said: Said, source: str = "") -> None:
+        text = users_part(said.text)
+        if not text or self.ledger.by_key(said.key):
+            return
+        source = source or ("attachment" if said.how == "queued" else "")
+        other = {"": "driver", "attachment": "queue", "queue": "attachment"}[source]
+        if twin := self.ledger.first("kind = 'user' AND ref = ? AND text = ?", other, clean(text)):
+            self.ledger.db.execute("UPDATE entries SET ref = '' WHERE id = ?", (twin.id,))
+            self._add(said.key, "mark")
+            return
+        if said.parent:
+            self._rewind(said.parent)
+        call = self.ledger.by_key(said.about) if said.about else None
+        about = one_line(f"{call.ref} {call.subject}", 200) if call else ""
+        ref = source or (said.parent and f"after {said.parent}")
+        self._add(said.key, "user", ref=ref, state=said.how, subject=about, text=text)
+
+    def _rewind(self, parent: str) -> None:
+        condition = "kind = 'user' AND ref = ? AND session = ? ORDER BY id"
+        if earlier := self.ledger.first(condition, clean(f"after {parent}"), self.session):
+            self.ledger.db.execute(
+                "UPDATE entries SET rewound = 1 WHERE id >= ? AND session = ?",
+                (earlier.id, self.session),
+            )
+
+    def _queued(self, queued: Queued) -> None:
+        if queued.operation == "enqueue":
+            ref = f"waiting in {self.session}"
+            self._add(queued.key, "queue", ref=ref, state="human" * queued.human, text=queued.text)
+            return
+        if not self._add(queued.key, "mark"):
+            return
+        waiting = list(
+            self.ledger.where("kind = 'queue' AND ref = ?", f"waiting in {self.session}")
+        )
+        named = [entry for entry in waiting if entry.text == clean(queued.text)]
+        unnamed = waiting if queued.operation == "popAll" else waiting[:1]
+        for entry in named[:1] if queued.text else unnamed:
+            self.ledger.db.execute(
+                "UPDATE entries SET ref = '', text = '' WHERE id = ?", (entry.id,)
+            )
+            # `remove` hands the text to the running turn. After `dequeue` it comes as a prompt.
+            if queued.operation == "remove" and entry.state == "human":
+                self._said(Said(f"{entry.key}:sent", "queued", entry.text), "queue")
+
+    def _called(self, call: Called) -> None:
+        if call.response:
+            self.ledger.db.execute(
+                "UPDATE entries SET state = 'aside' WHERE kind = 'reply' AND ref = ?",
+                (clean(call.response),),
+            )
+        if _NOTE_PATH.fullmatch(call.subject) or _OWN_COMMAND.match(call.subject):
+            self._add(call.key, "own", text=call.written if self.notes else "")
+        else:
+            kind = "subtool" if call.by_subagent else "tool"
+            self._add(call.key, kind, ref=call.tool, subject=call.subject)
+
+    def _returned(self, result: Returned) -> None:
+        call = self.ledger.by_key(result.key)
+        if call is None or call.kind == "tool":
+            for i, (question, answer) in enumerate(result.answers):
+                if call is None or call.ref == facts.QUESTION_TOOL:
+                    key = f"{result.key}:answer{i}"
+                    self._add(key, "user", state="answer", subject=question, text=answer)
+        if call is None:
+            if result.text:
+                self._add(result.key, "tool", state=result.ending, text=result.text)
+        elif call.kind == "own":
+            if call.text and result.ending == "ok":
+                self._add(f"{call.key}:note", "note", text=call.text)
+        elif _OWN_DENIAL.match(result.text):
+            self.ledger.settle(call, "not run", "")
+        else:
+            unanswered = call.ref == facts.QUESTION_TOOL and not result.answers
+            self.ledger.settle(call, "unanswered" if unanswered else result.ending, result.text)
+            self._consequences(call, result)
+
+    def _consequences(self, call: Entry, result: Returned) -> None:
+        if result.background:
+            key, subject = f"{call.key}:running", call.subject
+            self._add(key, "background", ref=result.background, state="running", subject=subject)
+        elif call.ref in facts.AGENT_TOOLS and result.ending == "ok" and result.text:
+            self._add(f"{call.key}:agent", "agent", subject=call.subject, text=result.text)
+        if call.ref == facts.SHELL_TOOL and "git" in call.subject and "commit" in call.subject:
+            for found in _COMMIT.finditer(result.text):
+                self.commit(found[1], found[2])
+        if result.ending == "ok":
+            for held in list(
+                self.ledger.where("kind = 'held' AND key > ?1 AND key < ?1 || ';'", call.key)
+            ):
+                kind = held.key.rpartition(":")[2]
+                self.ledger.db.execute("UPDATE entries SET kind = ? WHERE id = ?", (kind, held.id))
+
+    def commit(self, name: str, title: str) -> None:
+        self._add(f"commit:{name[:7]}", "commit", subject=name[:7], text=title)
+
+    def _stated(self, fact: Stated) -> None:
+        kind = "held" if fact.call else fact.kind
+        self._add(
+            fact.key, kind, ref=fact.ref, state=fact.state, subject=fact.subject, text=fact.text
+        )

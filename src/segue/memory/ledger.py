@@ -1,0 +1,97 @@
+"""A run's record of facts. Taking the same fact again changes nothing."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from segue.display import whole
+from segue.memory.redaction import redact
+
+
+@dataclass(slots=True)
+class Entry:
+    """By kind: `user` has how it was said in `state`; `tool` has the tool's name in `ref`."""
+
+    id: int
+    key: str
+    session: str
+    at: float
+    kind: str
+    ref: str
+    state: str
+    rewound: int
+    subject: str
+    text: str
+
+    @property
+    def name(self) -> str:
+        return f"e{self.id}"
+
+
+def clean(text: str) -> str:
+    """`text` as it is stored."""
+    return text and redact(whole(text).replace("\0", "␀"))
+
+
+class Ledger:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def add(
+        self,
+        key: str,
+        kind: str,
+        session: str,
+        at: float,
+        *,
+        ref: str = "",
+        state: str = "",
+        subject: str = "",
+        text: str = "",
+    ) -> bool:
+        """Whether the entry was new."""
+        values = (whole(key), session, at, kind, whole(ref), whole(state))
+        cursor = self.db.execute(
+            "INSERT OR IGNORE INTO entries (key, session, at, kind, ref, state, subject, text) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (*values, clean(subject), clean(text)),
+        )
+        return cursor.rowcount == 1
+
+    def settle(self, entry: Entry, state: str, text: str | None = None) -> None:
+        """Record how something that was under way turned out."""
+        stored = entry.text if text is None else clean(text)
+        self.db.execute(
+            "UPDATE entries SET state = ?, text = ? WHERE id = ?", (state, stored, entry.id)
+        )
+
+    def where(self, condition: str, *values: object, text: str = "text") -> Iterator[Entry]:
+        """`condition` and `text` are SQL, and never hold anyone's words."""
+        columns = f"id, key, session, at, kind, ref, state, rewound, subject, {text}"
+        for row in self.db.execute(f"SELECT {columns} FROM entries WHERE {condition}", values):
+            yield Entry(*row)
+
+    def first(self, condition: str, *values: object) -> Entry | None:
+        return next(self.where(f"{condition} LIMIT 1", *values), None)
+
+    def by_key(self, key: str) -> Entry | None:
+        return self.first("key = ?", whole(key))
+
+    def newest(self, kind: str) -> Entry | None:
+        return self.first("kind = ? AND NOT rewound ORDER BY id DESC", kind)
+
+    def end_background(self, session: str) -> None:
+        """The host has gone, and all its background work with it."""
+        if (last := self.newest("background")) and last.state != "all ended":
+            self.add(f"ended:{last.id}", "background", session, last.at, state="all ended")
+
+    def cursor(self, path: str) -> int:
+        row = self.db.execute(
+            "SELECT offset FROM cursors WHERE path = ?", (whole(path),)
+        ).fetchone()
+        return int(row[0]) if row else 0
+
+    def move_cursor(self, path: str, offset: int) -> None:
+        self.db.execute("REPLACE INTO cursors VALUES (?, ?)", (whole(path), offset))

@@ -1,0 +1,103 @@
+"""Writes the plugin out under SEGUE_HOME, with the absolute paths of this installation."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import segue
+from segue import files
+
+NAME = "segue"
+PARTS = 8
+"""The hooks that share the delivery of a brief, since the host cuts each one's text short."""
+
+_EVENTS = {
+    "UserPromptSubmit": 10,
+    "PreToolUse": 10,
+    "PostToolBatch": 30,
+    "Stop": 10,
+    "StopFailure": 10,
+    "PreCompact": 60,
+    "SessionEnd": 30,
+}
+_SOURCE = Path(__file__).parent
+
+# A missing script must not make the shell exit 2, which the host takes for "block this".
+_RUN_IF_THERE = '[ -r "$0" ] && . "$0"; exit 0'
+_HOOK_START = """\
+import sys
+sys.path += {paths!a}
+try:
+    from segue.hooks.main import main
+except ImportError:
+    sys.exit()
+main({home!a}, sys.argv[1:])"""
+_COMMAND_START = """\
+import sys
+sys.path += {paths!a}
+from segue.cli.main import main
+main()"""
+
+
+def folder(home: str) -> Path:
+    return Path(home, "plugin")
+
+
+def command(home: str, *arguments: str) -> list[str]:
+    """What the host runs for a hook, or for the status line."""
+    return ["/bin/sh", "-c", _RUN_IF_THERE, str(folder(home) / "hook.sh"), *arguments]
+
+
+def write(home: str) -> Path:
+    """Only what differs is written, since other sessions may be reading it."""
+    root = folder(home)
+    for name, text in contents(home).items():
+        path, data = root / name, os.fsencode(text)
+        if not path.is_file() or path.read_bytes() != data:
+            files.make_folder(path.parent)
+            files.replace(path, data, mode=0o700 if name.startswith("bin/") else 0o600)
+    return root
+
+
+def contents(home: str) -> dict[str, str]:
+    python = shlex.quote(sys.executable)
+    sites = [path for path in sys.path if path.endswith("-packages")]
+    paths = list(dict.fromkeys([str(_SOURCE.parent.parent), *sites]))
+    hook_start = shlex.quote(_HOOK_START.format(paths=paths, home=home))
+    command_start = shlex.quote(_COMMAND_START.format(paths=paths))
+    launcher = f'SEGUE_HOME={shlex.quote(home)} exec {python} -I -S -c {command_start} "$@"'
+    written = {
+        "hook.sh": f'[ -x {python} ] && exec {python} -I -S -c {hook_start} "$@"\n',
+        "bin/segue": f"#!/bin/sh\n{launcher}\n",
+        "hooks/hooks.json": _json({"hooks": _hooks(home)}),
+    }
+    # The host keeps a copy of an installed plugin, and renews it only for a new version.
+    content = hashlib.sha256(ascii(written).encode()).hexdigest()[:8]
+    about = {"name": NAME, "description": segue.__doc__}
+    manifest = about | {"version": f"{segue.__version__}-h{content}", "author": {"name": "Segue"}}
+    market = about | {"owner": {"name": "Segue"}, "plugins": [about | {"source": "./"}]}
+    written[".claude-plugin/plugin.json"] = _json(manifest)
+    written[".claude-plugin/marketplace.json"] = _json(market)
+    return written
+
+
+def _hooks(home: str) -> dict[str, object]:
+    def hook(timeout: int, *arguments: str) -> dict[str, object]:
+        program, *rest = command(home, *arguments)
+        return {"type": "command", "command": program, "args": rest, "timeout": timeout}
+
+    hooks: dict[str, object] = {
+        event: [{"hooks": [hook(timeout, event)]}] for event, timeout in _EVENTS.items()
+    }
+    first, *later = (hook(60, "SessionStart", str(n)) for n in range(1, PARTS + 1))
+    hooks["SessionStart"] = [{"hooks": [first]}, {"matcher": "compact|clear", "hooks": later}]
+    return hooks
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, indent=2) + "\n"

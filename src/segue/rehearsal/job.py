@@ -1,0 +1,62 @@
+"""A scripted worker with a long job. It remembers nothing: all it knows is in its request."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from segue.rehearsal.model import Call, Failure, Reply, Request, bash, write
+
+_NOTE_PATH = re.compile(r"Segue: .*?(/[^\n]*?note\.md)", re.DOTALL)
+_DONE = re.compile(r"finished step (\d+)\b")
+_NEXT = re.compile(r"Do step (\d+) next")
+
+
+def note_path(request: Request) -> str:
+    """Where the newest message asks for a note, if it does."""
+    found = _NOTE_PATH.search(request.news.rpartition("# Segue brief")[2][-2500:])
+    return found[1] if found and "note" in found[0].partition("/")[0] else ""
+
+
+@dataclass
+class Job:
+    """Each step adds its number to `steps.log`, and `growth` tokens to the context."""
+
+    steps: int = 26
+    growth: int = 25_000
+    start: int = 20_000
+    writes_notes: bool = True
+    pause: float = 0.0
+
+    def __call__(self, request: Request) -> Reply | Failure:
+        if request.is_summary:
+            return Reply(f"<summary>{self.summary(request)}</summary>")
+        if not request.is_work:
+            return Reply(f"## Q1\nDo step {self.reached(request) + 1} next.")
+        reached = self.reached(request)
+        fill = self.start + self.growth * sum(call.name == "Bash" for call in request.calls)
+        if self.writes_notes and (path := note_path(request)):
+            return Reply(calls=(write(path, self.note(reached)),), fill=fill)
+        if reached >= self.steps:
+            return Reply(f"All {self.steps} steps are finished.", fill=fill)
+        return Reply(calls=(self.step(reached + 1),), fill=fill, delay=self.pause)
+
+    def reached(self, request: Request) -> int:
+        done = [int(number) for number in _DONE.findall(request.text)]
+        return max([0, *done, *(int(number) - 1 for number in _NEXT.findall(request.text))])
+
+    def step(self, number: int) -> Call:
+        # The output must differ from the command, so that only a result counts as done.
+        return bash(f"echo {number} >> steps.log && echo finished step '{number}'")
+
+    def summary(self, request: Request) -> str:
+        return "Work has been done."
+
+    def note(self, reached: int) -> str:
+        status = "done" if reached >= self.steps else "continue"
+        return (
+            f"## Q0\n{reached} of {self.steps} steps are in the log.\n"
+            f"## Q1\nDo step {reached + 1} next.\n"
+            f"## Q2\nBatching after step {reached} corrupted the log.\n"
+            f"Status: {status}\n"
+        )

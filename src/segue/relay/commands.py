@@ -1,0 +1,64 @@
+"""The user's own commands: `--until` and `--notify`."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import tempfile
+
+from segue.claude import launch
+from segue.memory.ledger import clean
+from segue.relay import processes
+from segue.store.runs import Run
+
+_OUTPUT_CHARS = 6000
+_NOTIFY_SECONDS = 30
+
+
+class Check:
+    """The `--until` command, running."""
+
+    def __init__(self, run: Run, command: str) -> None:
+        self._output = tempfile.TemporaryFile(dir=run.folder)  # noqa: SIM115
+        self._process = subprocess.Popen(
+            command,
+            shell=True,
+            cwd=run.record.project,
+            env=launch.environment(**{processes.MARK: str(run.folder)}),
+            stdin=subprocess.DEVNULL,
+            stdout=self._output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+
+    def result(self) -> tuple[int, str] | None:
+        """The exit status and the end of the output, once it has finished."""
+        if (status := self._process.poll()) is None:
+            return None
+        with self._output as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - 40 * _OUTPUT_CHARS, 0))
+            return status, clean(file.read().decode("utf-8", "replace"))[-_OUTPUT_CHARS:]
+
+
+def notify(command: str, project: str, summary: dict[str, object]) -> str:
+    """Returns what went wrong, if anything."""
+    with subprocess.Popen(
+        command,
+        shell=True,
+        cwd=project if os.path.isdir(project) else None,
+        stdin=subprocess.PIPE,
+        stdout=2,
+        start_new_session=True,
+    ) as process:
+        try:
+            process.communicate(json.dumps(summary).encode() + b"\n", timeout=_NOTIFY_SECONDS)
+        except subprocess.TimeoutExpired:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            return f"The --notify command took over {_NOTIFY_SECONDS} s, and was stopped."
+    return f"The --notify command exited with status {process.returncode}." * bool(
+        process.returncode
+    )

@@ -1,0 +1,94 @@
+"""Starting a supervised run, or taking one up again."""
+
+from __future__ import annotations
+
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from segue import files
+from segue.actions import measure, recording
+from segue.errors import SegueError
+from segue.gauge import tiers
+from segue.memory.intake import Intake
+from segue.memory.ledger import Ledger
+from segue.relay import events as ev
+from segue.relay.driver import Driver
+from segue.relay.machine import Rules
+from segue.relay.supervisor import Supervisor
+from segue.store.runs import Run
+
+
+@contextmanager
+def catching_signals() -> Iterator[list[int]]:
+    """Note the signals that would end this process, so that it can end in good order."""
+    caught: list[int] = []
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    # Under nohup, a hang-up is to be ignored.
+    numbers += [signal.SIGHUP] * (signal.getsignal(signal.SIGHUP) != signal.SIG_IGN)
+    before = [signal.signal(number, lambda got, _: caught.append(got)) for number in numbers]
+    try:
+        yield caught
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
+
+
+@contextmanager
+def sole_supervisor(run: Run) -> Iterator[None]:
+    lock = files.Lock(run.folder / "lock", wait=0.5)
+    try:
+        lock.__enter__()
+    except files.Busy:
+        raise SegueError(
+            f"Run {run.id} already has a supervisor. Stop that one first, or use another --name."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.__exit__()
+
+
+def rules_for(driver: Driver) -> Rules:
+    config = driver.config
+    left = float("inf") if config.max_time is None else config.max_time - driver.run.record.elapsed
+    return Rules(
+        max_sessions=config.max_sessions,
+        patience=config.patience,
+        retries=config.retries,
+        agent_wait=config.agent_wait,
+        has_check=bool(config.until),
+        deadline=time.time() + left,
+        resume_interrupted=config.resume_interrupted,
+    )
+
+
+def carry(driver: Driver, words: str, caught: list[int]) -> None:
+    """Take the driver's run to an outcome. `words` is the task, or a message on resuming."""
+    run = driver.run
+    driver.end_processes()
+    is_new = Ledger(run.db).newest("user") is None
+    if words:
+        intake = Intake(Ledger(run.db), driver.session)
+        intake.hand_in(f"said:{time.time()}", "task" if is_new else "prompt", words)
+    recording.take_note(run.home, run.id)
+    begin = ev.Begin("task" if is_new else _way_back_in(driver), words)
+    if begin.how == "brief" and _was_cut_off(driver):
+        # The session that this one stands in for has been counted.
+        run.record.counted = max(run.record.counted - 1, 0)
+    Supervisor(driver, rules_for(driver), caught).supervise(begin)
+
+
+def _was_cut_off(driver: Driver) -> bool:
+    ending = next((s.ending for s in driver.run.sessions if s.id == driver.session), "")
+    return not ending.startswith("handoff") and not driver.can_resume()
+
+
+def _way_back_in(driver: Driver) -> str:
+    if not driver.can_resume():
+        return "brief"
+    card = driver.card()
+    ending = next((s.ending for s in driver.run.sessions if s.id == driver.session), "")
+    full = card.told and measure.now(card).tier >= tiers.WARNING and card.note
+    return "brief" if card.stopped or ending.startswith("handoff") or full else "resume"

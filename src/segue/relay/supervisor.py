@@ -1,0 +1,268 @@
+"""The relay's loop: events into the state machine, and its actions carried out."""
+
+from __future__ import annotations
+
+import signal
+import time
+from collections import deque
+from datetime import datetime
+
+from segue import texts
+from segue.actions import checkpoint, measure, progress, recording, scribe
+from segue.display import duration, one_line, tokens
+from segue.gauge import tiers
+from segue.gauge.reading import Reading
+from segue.gauge.window import Window
+from segue.memory.ledger import Ledger, clean
+from segue.memory.quoting import quote
+from segue.relay import commands, machine
+from segue.relay import events as ev
+from segue.relay.driver import Driver
+from segue.store import cards, signals
+from segue.store.runs import Run
+
+_SAVE_SECONDS = 2.0
+_PROMPTS = {
+    "go_on": texts.GO_ON,
+    "resumed": texts.RESUMED,
+    "interrupted": texts.AFTER_INTERRUPT,
+    "say": texts.SAY_SOMETHING,
+}
+
+
+def summary(run: Run) -> dict[str, object]:
+    return {
+        "run": run.id,
+        "outcome": run.record.outcome,
+        "sessions": len(run.sessions),
+        "cost_usd": round(run.cost, 6),
+        "result": run.record.result,
+        "reason": run.record.reason,
+    }
+
+
+class Supervisor:
+    def __init__(self, driver: Driver, rules: machine.Rules, caught: list[int]) -> None:
+        """`caught` fills with the signals that this process receives."""
+        self.driver, self.run, self.config = driver, driver.run, driver.config
+        self.report, self._caught = driver.report, caught
+        record = self.run.record
+        self.state = machine.State(
+            rules, sessions=record.counted, denied=bool(record.denied), answer=record.result
+        )
+        self._queue: deque[ev.Event] = deque()
+        self._signals = signals.Reader(self.run.home, self.run.id)
+        self._signals.news()
+        self._began = time.monotonic() - record.elapsed
+        self._session_began = self._saved = time.monotonic()
+        self._timer: float | None = None
+        self._check: commands.Check | None = None
+        self._shown = self._lifted = self._overtime = ""
+        self._end = ev.End("failed", "Segue itself failed; see errors.log in its home.")
+        driver.alert = self._alert
+
+    def supervise(self, begin: ev.Begin) -> None:
+        self.run.record.outcome = self.run.record.reason = ""
+        self._queue.extend([*self._limits(), begin])
+        try:
+            while self.state.phase != "ended":
+                while not self._queue:
+                    self._listen()
+                self._step(self._queue.popleft())
+        finally:
+            self._finish()
+
+    def _step(self, event: ev.Event) -> None:
+        before = self.state.phase
+        self.state, actions, row = machine.step(self.state, event)
+        name = type(event).__name__
+        if row or not isinstance(event, ev.Busy):
+            detail = f"{name}: {row.label}" if row else f"{name}: ignored while {before}"
+            signals.record(self.run.home, self.run.id, self.driver.session, "relay", detail)
+        if self.state.phase != before:
+            self._timer, self.run.record.waiting_until = None, 0.0
+            self.report.update(phase=self.state.phase)
+        for action in actions:
+            self._act(action)
+        self._save()
+
+    def _listen(self) -> None:
+        found = self.driver.poll(0.02 if self._check else 0.25)
+        self._show()
+        if self._timer is not None and time.time() >= self._timer:
+            self._timer = None
+            found.append(ev.Timer())
+        if self._check and (result := self._check.result()):
+            found.append(self._checked(*result))
+        # A turn that has finished the work outranks a cap that it passed on the way.
+        self._queue.extend(found or self._limits())
+        if time.monotonic() - self._saved > _SAVE_SECONDS and self.state.phase != "idle":
+            self._save()
+
+    def _limits(self) -> list[ev.Event]:
+        config, now = self.config, time.monotonic()
+        if self._caught:
+            return [ev.Stop("interrupted", f"Stopped by {signal.Signals(self._caught[0]).name}.")]
+        if config.max_cost is not None and (cost := self.run.cost) >= config.max_cost:
+            reason = f"${cost:.2f} is spent, of ${config.max_cost:.2f}."
+            return [ev.Stop("max_cost", f"{reason} Resume with a higher --max-cost.")]
+        if config.max_time is not None and now - self._began >= config.max_time:
+            reason = f"The {duration(config.max_time)} allowed are up."
+            return [ev.Stop("max_time", f"{reason} Resume with a higher --max-time.")]
+        timeout = config.session_timeout
+        if timeout and self.state.phase == "working" and now - self._session_began > timeout:
+            return self._past_timeout(now - self._session_began - timeout)
+        return []
+
+    def _past_timeout(self, late: float) -> list[ev.Event]:
+        if not self._overtime:
+            self._overtime = "asked"
+            with cards.Editing(self.run.home, self.driver.session) as card:
+                card.overtime = True
+        elif self._overtime == "asked" and late > min(max(self.config.session_timeout, 5), 300):
+            self._overtime = "forced"
+            return [ev.Overtime()]
+        return []
+
+    def _act(self, action: ev.Action) -> None:
+        if isinstance(action, ev.Send | ev.Fresh) and (over := self._over()):
+            self._queue.appendleft(over)
+            return
+        match action:
+            case ev.Send():
+                self.driver.send(self._prompt(action))
+            case ev.Interrupt():
+                self.driver.interrupt(action.why)
+            case ev.Checkpoint():
+                self._queue.appendleft(self._checkpoint(action.trigger))
+            case ev.Fresh():
+                self._fresh(action)
+            case ev.Wait():
+                self._wait(action)
+            case ev.Check():
+                self.report.say(f"Checking: {self.config.until}")
+                self._check = commands.Check(self.run, self.config.until)
+            case ev.Settle():
+                self._queue.appendleft(action.turn)
+            case ev.Tell():
+                self._alert(action.text)
+            case ev.End():
+                self._end = action
+
+    def _over(self) -> ev.Stop | None:
+        return next((event for event in self._limits() if isinstance(event, ev.Stop)), None)
+
+    def _prompt(self, send: ev.Send) -> str:
+        if send.what == "status":
+            denied = texts.DENIED * self.state.denied
+            return texts.ASK_STATUS.format(note=self.run.note_path, denied=denied)
+        if send.what == "check":
+            return texts.CHECK_FAILED.format(output=quote(send.text))
+        return _PROMPTS.get(send.what, send.text)
+
+    def _checked(self, status: int, output: str) -> ev.Checked:
+        self._check = None
+        ledger, now = Ledger(self.run.db), time.time()
+        recording.catch_up(self.run)
+        ledger.add(
+            f"check:{now}",
+            "check",
+            self.driver.session,
+            now,
+            state=f"exit {status}" if status else "ok",
+            subject=self.config.until,
+            text=output,
+        )
+        self.report.say(
+            f"The check failed with status {status}." if status else "The check passed."
+        )
+        return ev.Checked(status == 0, f"$ {clean(self.config.until)}\n{output}")
+
+    def _checkpoint(self, trigger: str) -> ev.Checkpointed:
+        card = self.driver.card()
+        self._show()
+        checkpoint.make(self.run, card, trigger)
+        self.run.end_session(card.session, f"handoff ({trigger})")
+        self.report.say(f"Handoff ({trigger}) at {measure.now(card).describe()}.")
+        return ev.Checkpointed(not self.config.patience or progress.made(self.run, card.session))
+
+    def _fresh(self, action: ev.Fresh) -> None:
+        if not self.state.tries and scribe.is_needed(Ledger(self.run.db), self.config):
+            self.report.say(f"There is no fresh note, so {self.config.note_model} writes one.")
+            written = scribe.add_note(self.run, self.config, lambda: self._over() is not None)
+            if written.fault:
+                self.report.say(f"Going on without a note: {one_line(written.fault, 200)}")
+        if over := self._over():
+            self._queue.appendleft(over)
+            return
+        self.driver.fresh(go_on=action.go_on)
+        self._session_began, self._overtime = time.monotonic(), ""
+
+    def _wait(self, wait: ev.Wait) -> None:
+        self._timer = until = max(wait.until, time.time() + wait.seconds)
+        if wait.until:
+            self.run.record.waiting_until = until
+            when = datetime.fromtimestamp(until).astimezone().strftime("%a %d %b %H:%M:%S %Z")
+            self.report.say(f"Usage limit reached. Waiting until {when}; Ctrl-C cancels.")
+            self.report.update(doing=f"waiting until {when}")
+        elif wait.why == "agents":
+            self.report.say("Waiting for background agents.")
+        elif self.state.phase == "waiting":
+            self.report.say(f"{one_line(wait.why, 200)} Going on in {duration(wait.seconds)}.")
+
+    def _show(self) -> None:
+        if self._shown != self.driver.session:
+            self._shown = self.driver.session
+            self.report.update(session=len(self.run.sessions), reading=None)
+        for news in self._signals.news():
+            if news.kind == "compacted":
+                self.report.say("Claude Code compacted the context, and was given the brief.")
+            if news.kind == "fill" and news.session == self.driver.session:
+                fill, size, ceiling, *bounds = news.numbers
+                reading = Reading(fill, 0, Window(size, ceiling, ""), bounds)
+                self.report.update(reading=reading, cost=self.run.cost)
+                if news.detail == "lifted" and self._lifted != news.session:
+                    self._lifted = news.session
+                    self.report.say(
+                        "This session starts near or over its bounds, so they are lifted: "
+                        f"warning at {tokens(bounds[1])}, critical at {tokens(bounds[2])}."
+                    )
+
+    def _alert(self, text: str) -> None:
+        self.report.say(text)
+        self._notify(summary(self.run) | {"outcome": "needs_person", "reason": text})
+
+    def _notify(self, news: dict[str, object]) -> None:
+        if self.config.notify:
+            if fault := commands.notify(self.config.notify, self.run.record.project, news):
+                self.report.say(fault)
+
+    def _save(self) -> None:
+        record, self._saved = self.run.record, time.monotonic()
+        record.counted, record.result = self.state.sessions, self.state.answer
+        record.elapsed = self._saved - self._began
+        self.run.save()
+
+    def _finish(self) -> None:
+        self.driver.close()
+        record, end = self.run.record, self._end
+        record.outcome = end.outcome
+        record.reason = self._no_room() if end.outcome == "no_room" else end.reason
+        record.waiting_until = 0.0
+        self._save()
+        if self.driver.session:
+            card = self.driver.card()
+            checkpoint.make(self.run, card, end.outcome)
+            if not next(s.ending for s in self.run.sessions if s.id == card.session):
+                self.run.end_session(card.session, end.outcome)
+        self._notify(summary(self.run))
+
+    def _no_room(self) -> str:
+        card = self.driver.card()
+        ceiling = tokens(measure.now(card).window.ceiling)
+        start = f"at {tokens(card.start)} tokens" if card.start else "over the model's limit"
+        return (
+            f"A fresh session starts {start}, and the ceiling is {ceiling}: that leaves under "
+            f"{tokens(tiers.LEAST_WORK)} to work in. Trim CLAUDE.md, MCP servers or the task, or "
+            "use a model with a larger window."
+        )

@@ -1,0 +1,108 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support.rig import Done, Rig, host_path
+from support.rows import Transcript
+
+from segue.cli.main import execute
+from segue.plugin import writer
+from segue.store.home import Home
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=60,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def need(present, what):
+    if not present:
+        (pytest.fail if os.getenv("CI") else pytest.skip)(f"{what} is not installed")
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    """No test sees the real home, or the session that may be running the tests."""
+    for name in list(os.environ):
+        if name.startswith(("CLAUDE", "ANTHROPIC", "SEGUE_", "CTX_", "XDG_", "TMUX", "DISABLE_")):
+            if name != "SEGUE_TEST_CLAUDE":
+                monkeypatch.delenv(name)
+    for name in ("own-home", "own-project"):
+        (tmp_path / name).mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "own-home"))
+    monkeypatch.setenv("SEGUE_HOME", str(tmp_path / "own-state"))
+    monkeypatch.chdir(tmp_path / "own-project")
+
+
+@pytest.fixture
+def home():
+    return Home(os.environ["SEGUE_HOME"])
+
+
+@pytest.fixture
+def project():
+    return Path.cwd()
+
+
+@pytest.fixture
+def transcript(tmp_path, project):
+    return Transcript(tmp_path / "session-1.jsonl", project)
+
+
+@pytest.fixture
+def segue(capsys):
+    """The command, in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        return Done(execute([str(argument) for argument in arguments]), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def hook(home, transcript, project):
+    """A hook, run as the host runs it. Returns its answer, flattened."""
+    writer.write(home.root)
+
+    def fire(event, *arguments, session="session-1", env=None, **fields):
+        given = {"hook_event_name": event, "session_id": session, "cwd": str(project)}
+        given |= {"transcript_path": str(transcript.path)} | fields
+        done = subprocess.run(
+            writer.command(home.root, event, *arguments),
+            input=json.dumps(given),
+            env=os.environ | (env or {}),
+            capture_output=True,
+            text=True,
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        if not done.stdout.startswith("{"):
+            return {"plain": done.stdout} if done.stdout else {}
+        answer = json.loads(done.stdout)
+        return answer.pop("hookSpecificOutput", {}) | answer
+
+    return fire
+
+
+@pytest.fixture
+def rig(tmp_path):
+    need(host_path(), "Claude Code")
+    with Rig(tmp_path / "stage") as made:
+        yield made
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the real inputs are not beside this checkout")
+    return SHARED

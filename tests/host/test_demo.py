@@ -1,0 +1,21 @@
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_demo_runs_from_a_built_wheel(rig, tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "dist"]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    with zipfile.ZipFile(next((tmp_path / "dist").iterdir())) as wheel:
+        wheel.extractall(tmp_path / "installed")
+    rig.env["PYTHONPATH"] = str(tmp_path / "installed")
+    done = rig.segue("demo")
+    assert done.status == 0, done
+    assert "scripted model" in done.out
+    assert "3 handoffs. 26 steps logged, 26 distinct." in done.out
+    assert "Batching after step 8" in done.out.partition("Carried over")[2]
+    assert not rig.model.requests
+    assert not Path(rig.home.root).exists()

@@ -1,0 +1,171 @@
+"""The real Claude Code and the real `segue`, on a stage with a scripted model."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import psutil
+
+from segue.rehearsal.job import Job
+from segue.rehearsal.server import ScriptedModel
+from segue.rehearsal.stage import Stage, bundled_host
+from segue.store import runs
+from segue.store.home import Home
+
+SEGUE = [sys.executable, "-m", "segue"]
+ALLOW_BASH = ("--", "--allowedTools", "Bash")
+TASK = 'Do the steps in order.\n  Keep "legacy/" as it is: ne touchez à rien, $HOME `date` 日本語'
+
+
+def host_path():
+    chosen = os.getenv("SEGUE_TEST_CLAUDE")
+    return Path(chosen) if chosen else bundled_host()
+
+
+def wait_for(condition, what="a condition", seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, f"gave up on {what() if callable(what) else what}"
+        time.sleep(0.02)
+    return found
+
+
+class Rig(contextlib.ExitStack):
+    def __init__(self, root, script=None):
+        super().__init__()
+        self.model = self.enter_context(ScriptedModel(script or Job()))
+        self.stage = Stage(root, host_path(), self.model.url)
+        self.env, self.project = self.stage.env, self.stage.project
+        self.env["RIG"] = uuid.uuid4().hex
+        self.callback(self._end_processes)
+
+    @property
+    def home(self):
+        return Home(self.env["SEGUE_HOME"])
+
+    @property
+    def settings(self):
+        return self.stage.home / ".claude" / "settings.json"
+
+    def script(self, script):
+        self.model.script = script
+        return script
+
+    def subscribe(self):
+        del self.env["ANTHROPIC_API_KEY"]
+        self.env["CLAUDE_CODE_OAUTH_TOKEN"] = "not-a-token"
+
+    def start(self, *arguments, program=SEGUE, cwd=None, stdin=subprocess.DEVNULL):
+        return subprocess.Popen(
+            [*program, *map(str, arguments)],
+            cwd=cwd or self.project,
+            env=self.env,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def segue(self, *arguments, stdin="", **more):
+        return finish(self.start(*arguments, stdin=subprocess.PIPE, **more), stdin)
+
+    def claude(self, *arguments, **more):
+        return self.segue(*arguments, program=[self.stage.bin / "claude"], **more)
+
+    def start_run(self, *options, task=TASK, after=ALLOW_BASH, **more):
+        return self.start("run", task, "--json", *options, *after, **more)
+
+    def run(self, *options, **more):
+        return finish(self.start_run(*options, **more))
+
+    @property
+    def steps(self):
+        log = self.project / "steps.log"
+        return [int(line) for line in log.read_text().split()] if log.exists() else []
+
+    @property
+    def run_folder(self):
+        return Path(self.home.run(runs.ids(self.home)[0]))
+
+    @property
+    def errors(self):
+        log = Path(self.home.path("errors.log"))
+        return log.read_text() if log.exists() else ""
+
+    def processes(self):
+        """Those that this rig started, and that still live."""
+        found = []
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                if process.environ().get("RIG") == self.env["RIG"]:
+                    found.append(process)
+        return found
+
+    def host(self):
+        return next(p for p in self.processes() if "--plugin-dir" in p.cmdline())
+
+    def _end_processes(self):
+        for process in self.processes():
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+
+
+class Done:
+    def __init__(self, status, out, err):
+        self.status, self.out, self.err = status, out, err
+
+    @property
+    def json(self):
+        assert self.out.startswith("{"), self
+        return json.loads(self.out)
+
+    @property
+    def ending(self):
+        return self.json["outcome"], self.status
+
+    def __repr__(self):
+        return f"exit {self.status}\n{self.out}\n{self.err[-3000:]}"
+
+
+def finish(process, stdin=None):
+    out, err = process.communicate(stdin, timeout=150)
+    return Done(process.returncode, out, err)
+
+
+def in_turn(*replies, then=None):
+    """A script that gives each reply once, to working requests only. A callable is asked."""
+    left, rest = list(replies), then or Job(steps=0)
+
+    def script(request):
+        reply = left.pop(0) if left and request.is_work else rest
+        return reply(request) if callable(reply) else reply
+
+    return script
+
+
+def at_step(job, step, *replies):
+    """`job`, but for the first requests that find `step` finished."""
+    special = in_turn(*replies, then=job)
+    return lambda request: (special if job.reached(request) == step else job)(request)
+
+
+def assert_facts_carried(rig, task=TASK):
+    """The 26-step job went through four contexts or more, and the last knows what the first did."""
+    assert rig.steps == list(range(1, 27))
+    assert not any(request.is_summary for request in rig.model.requests)
+    openings = rig.model.openings
+    notes = sorted((rig.run_folder / "notes").iterdir())[: len(openings) - 1]
+    assert len(notes) == len(openings) - 1 >= 3
+    last = openings[-1].text
+    assert task in last
+    assert notes[-1].read_text().split("## Q1\n")[1].split("\n")[0] in last
+    for note in notes:
+        assert note.read_text().split("## Q2\n")[1].split("\n")[0] in last
+    assert last.count("# Segue brief") == 1
+    assert openings[-1].turns == 0
+    assert rig.errors == ""
