@@ -1,5 +1,6 @@
 """From the model sending its note to the next context's first request, on the real host."""
 
+import itertools
 import sys
 
 from common import scratch, spread, verdict
@@ -11,7 +12,7 @@ HANDOFFS = 50
 
 
 def headless(rig):
-    rig.run("--max-sessions", "99")
+    rig.run("--max-sessions", "99", "--warn-tokens", "30000")
 
 
 WAYS = {"run": (headless, 2.0)}
@@ -19,11 +20,11 @@ WAYS = {"run": (headless, 2.0)}
 targets = {}
 for name in sys.argv[1:] or WAYS:
     drive, most = WAYS[name]
-    job = Job(steps=2 * HANDOFFS + 1, growth=160_000)
+    job = Job(steps=2 * HANDOFFS + 1, growth=15_000)
     with scratch() as root, Rig(root / "stage", job) as rig:
         drive(rig)
         work = rig.model.work
-        gaps = [b.at - a.at for a, b in zip(work, work[1:], strict=False) if a.session != b.session]
+        gaps = [b.at - a.at for a, b in itertools.pairwise(work) if a.session != b.session]
         print(f"{name}: {spread(gaps)}")
         whole = rig.steps == list(range(1, job.steps + 1)) and len(gaps) == HANDOFFS
         targets[f"{name}: {HANDOFFS} handoffs, every step once"] = whole and not rig.errors

@@ -1,12 +1,15 @@
 import json
 import os
+import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 from support.rig import Done, Rig, host_path
 from support.rows import Transcript
+from support.terminal import Terminal
 
 from segue.cli.main import execute
 from segue.plugin import writer
@@ -106,3 +109,18 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the real inputs are not beside this checkout")
     return SHARED
+
+
+@pytest.fixture
+def terminal(rig):
+    need(shutil.which("tmux"), "tmux")
+    rig.env["PATH"] += os.pathsep + os.path.dirname(shutil.which("tmux"))
+    # A socket's path must be short, and a test's own folder is not.
+    return Terminal(rig, rig.enter_context(tempfile.TemporaryDirectory(prefix="tmux-")))
+
+
+@pytest.fixture
+def installed(rig):
+    done = rig.segue("install")
+    assert done.status == 0, done
+    return rig

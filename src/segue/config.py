@@ -146,6 +146,9 @@ KEYS = {
     "brief_budget": Key(_whole(1), "The most characters in a brief. Sized by itself when unset."),
     "note_model": Key(_model, "The model that writes a missing note, or `off`."),
     "foundation_files": Key(_paths, "Files that a brief names, beside `CLAUDE.md`."),
+    "ascii": Key(_switch, "Draw the status line in ASCII."),
+    "categories": Key(_switch, "Add a second status line with what fills the context."),
+    "status_wait": Key(_seconds, "How long your own status line is waited for."),
     "keep_days": Key(_whole(0), "Runs idle for longer are removed; 0 is off.", True),
     "keep_megabytes": Key(_whole(0), "The oldest runs are removed above this; 0 is off.", True),
 }
@@ -179,6 +182,9 @@ class Config:
     brief_budget: int | None = None
     note_model: str = "haiku"
     foundation_files: tuple[str, ...] = ("session-state.md", "current-priorities.md")
+    ascii: bool = False
+    categories: bool = False
+    status_wait: float = 1.5
     keep_days: int = 90
     keep_megabytes: int = 2000
 

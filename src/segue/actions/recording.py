@@ -24,6 +24,8 @@ def open_run(home: Home, card: Card, wait: float = 10.0) -> Run:
     """The card's run, which from now on knows of the card's session."""
     run = Run(home, card.run, card.project, wait)
     run.add_session(card.session, card.transcript)
+    if card.driver not in ("run", "tmux"):
+        run.set_cost(card.session, card.cost)
     card.opened = True
     return run
 

@@ -47,5 +47,8 @@ def _fill_in(home: Home, card: Card, chosen: config.Config) -> None:
         "window": chosen.window,
         "criticality": chosen.criticality,
         "bounds": [chosen.low, chosen.warning, chosen.critical, chosen.emergency],
+        "ascii": chosen.ascii,
+        "categories": chosen.categories,
+        "status_wait": chosen.status_wait,
         "compaction": settings.compaction(card.project),
     }

@@ -60,3 +60,8 @@ def calling_session() -> str:
 def calling_process() -> int:
     pid = os.getenv("CLAUDE_PID", "")
     return int(pid) if pid.isdecimal() else 0
+
+
+def is_unattended() -> bool:
+    """Whether the calling session is `claude -p`, or one of `segue run`."""
+    return os.getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0" or bool(os.getenv("SEGUE_NOTE_PATH"))

@@ -17,9 +17,13 @@ from segue.store.home import Home
 COMMANDS = {
     "run": "Take a task to completion, across as many contexts as it needs.",
     "resume": "Go on with a run that stopped.",
+    "install": "Add Segue to your ordinary Claude Code sessions.",
+    "uninstall": "Put Claude Code's settings back. The data is kept.",
+    "doctor": "Check the installation, and say how to mend what is wrong.",
     "status": "Show how full a session's context is.",
     "brief": "Print the brief that a fresh context would start from.",
     "recall": "Search everything said and done in a run.",
+    "gate": "Print the question that asks, between phases, whether to compact.",
     "list": "List runs.",
     "show": "Show one run: its fill over time, and each session.",
     "prune": "Remove old runs.",
@@ -37,6 +41,7 @@ def build() -> App:
     )
     for name, summary in COMMANDS.items():
         app.command(f"segue.cli.{name}:command", name=name, help=summary)
+    app.command("segue.cli.skill:command", name="skill", show=False)
     return app
 
 

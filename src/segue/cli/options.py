@@ -11,6 +11,7 @@ from cyclopts import Parameter
 from segue import config
 
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object.")]
+ForProject = Annotated[bool, Parameter(help="For this project only, in its local settings.")]
 Transcript = Annotated[
     str | None, Parameter(help="Read this transcript, and store nothing.", metavar="FILE")
 ]

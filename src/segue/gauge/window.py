@@ -83,3 +83,15 @@ def _from_settings(compaction: Compaction, model: int) -> tuple[int, str]:
     if model and compaction.percent:
         return model, "environment"
     return min(model, _ASSUMED_CAP) or _ASSUMED, "assumed"
+
+
+def revealed(tokens: int, percent: float, candidates: list[int], model: int) -> int:
+    """The window that the host's rounded percentage implies; 0 if it implies none."""
+    if not tokens or not 1 <= percent < 100:
+        return 0
+    least, most = tokens * 100 / (percent + 0.5), tokens * 100 / (percent - 0.5)
+    most = min(most, model or most)
+    middle = tokens * 100 / percent
+    roundest = [round(middle / step) * step for step in (100_000, 50_000, 10_000, 1000)]
+    sizes = (*candidates, model, *_KNOWN_SIZES, *roundest)
+    return next((size for size in sizes if least <= size <= most), 0)

@@ -22,6 +22,10 @@ def main(root: str, arguments: list[str]) -> None:
 
 
 def respond(home: Home, arguments: list[str]) -> bytes:
+    if arguments[:1] == ["statusline"]:
+        from segue.hooks import statusline
+
+        return statusline.respond(home, "".join(arguments[1:2]))
     raw, _ = hookio.read_object()
     return answer(home, hookio.HookInput(raw), arguments)
 

@@ -29,12 +29,15 @@ _SOURCE = Path(__file__).parent
 
 # A missing script must not make the shell exit 2, which the host takes for "block this".
 _RUN_IF_THERE = '[ -r "$0" ] && . "$0"; exit 0'
+_RUN_OR_THEIRS = '[ -r "$0" ] && . "$0"; exec /bin/sh -c "$2"'
 _HOOK_START = """\
-import sys
+import os, sys
 sys.path += {paths!a}
 try:
     from segue.hooks.main import main
 except ImportError:
+    if sys.argv[1:2] == ["statusline"] and sys.argv[2:]:
+        os.execl("/bin/sh", "sh", "-c", sys.argv[2])
     sys.exit()
 main({home!a}, sys.argv[1:])"""
 _COMMAND_START = """\
@@ -53,15 +56,27 @@ def command(home: str, *arguments: str) -> list[str]:
     return ["/bin/sh", "-c", _RUN_IF_THERE, str(folder(home) / "hook.sh"), *arguments]
 
 
+def status_command(home: str, theirs: str) -> list[str]:
+    """With Segue gone, the status line that the user had before still shows."""
+    shell, flag, _, *rest = command(home, "statusline", *filter(None, [theirs]))
+    return [shell, flag, _RUN_OR_THEIRS if theirs else _RUN_IF_THERE, *rest]
+
+
+def _outdated(home: str) -> dict[Path, bytes]:
+    wanted = {folder(home) / name: os.fsencode(text) for name, text in contents(home).items()}
+    return {p: data for p, data in wanted.items() if not p.is_file() or p.read_bytes() != data}
+
+
+def is_current(home: str) -> bool:
+    return not _outdated(home)
+
+
 def write(home: str) -> Path:
     """Only what differs is written, since other sessions may be reading it."""
-    root = folder(home)
-    for name, text in contents(home).items():
-        path, data = root / name, os.fsencode(text)
-        if not path.is_file() or path.read_bytes() != data:
-            files.make_folder(path.parent)
-            files.replace(path, data, mode=0o700 if name.startswith("bin/") else 0o600)
-    return root
+    for path, data in _outdated(home).items():
+        files.make_folder(path.parent)
+        files.replace(path, data, mode=0o700 if path.parent.name == "bin" else 0o600)
+    return folder(home)
 
 
 def contents(home: str) -> dict[str, str]:
@@ -76,6 +91,8 @@ def contents(home: str) -> dict[str, str]:
         "bin/segue": f"#!/bin/sh\n{launcher}\n",
         "hooks/hooks.json": _json({"hooks": _hooks(home)}),
     }
+    for path in sorted(_SOURCE.glob("skills/*/SKILL.md")):
+        written[str(path.relative_to(_SOURCE))] = path.read_text(encoding="utf-8")
     # The host keeps a copy of an installed plugin, and renews it only for a new version.
     content = hashlib.sha256(ascii(written).encode()).hexdigest()[:8]
     about = {"name": NAME, "description": segue.__doc__}

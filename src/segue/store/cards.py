@@ -40,6 +40,9 @@ class Card:
     host_ceiling: int = 0
     peak: int = 0
     categories: dict[str, int] = {}  # noqa: RUF012
+    cost: float = 0.0
+    limits: dict[str, list[float]] = {}  # noqa: RUF012
+    """For each usage limit, the share that is used and when it resets."""
     misses: int = 0
     """How often in a row the transcript was waited for in vain."""
 
@@ -71,7 +74,7 @@ class Card:
     escalation: str = ""
     """Why a person must decide, when that is why the turn was ended."""
     handoff: str = ""
-    """`ready` or `stale` by hand; `go` or `wait` by a driver: /clear brings the brief."""
+    """If set, /clear brings the brief: `asked`, `ready` or `stale` by hand, else `go` or `wait`."""
     by_hand: bool = False
     """Whether the person has asked for a handoff in this context."""
     unread: bool = False

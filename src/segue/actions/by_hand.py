@@ -1,0 +1,54 @@
+"""What `/segue:handoff` and `/segue:resume` do to the calling session, and tell its model."""
+
+from __future__ import annotations
+
+import os
+
+from segue import files, texts
+from segue.actions import briefing, finding, measure, recording
+from segue.memory.ledger import Ledger
+from segue.store import cards, runs
+from segue.store.cards import Card
+from segue.store.home import Home
+
+_INLINED_CHARS = 29_000
+"""The host files away any longer output of a skill's command, and shows only its start."""
+
+
+def _ready(home: Home, card: Card) -> None:
+    card.run, card.project = card.run or cards.new_run_id(), card.project or os.getcwd()
+    files.make_folder(home.run(card.run))
+    measure.refresh(home, card)
+
+
+def handoff(home: Home, session: str) -> str:
+    with cards.Editing(home, session) as card:
+        _ready(home, card)
+        card.by_hand = True
+        card.handoff = "asked"
+    return texts.BY_HAND.format(note=home.note(card.run))
+
+
+def resume(home: Home, session: str) -> str:
+    with cards.Editing(home, session) as card:
+        _ready(home, card)
+        earlier = card.earlier_run if card.earlier_run in runs.ids(home) else _newest(home, card)
+        if not earlier:
+            return texts.NOTHING_TO_RESUME
+        card.run, card.earlier_run = earlier, earlier
+        with recording.open_run(home, card) as run:
+            recording.take_note(home, run.id)
+            recording.catch_up(run)
+            brief = briefing.of_run(run, card, texts.LEAD_RESUME, _INLINED_CHARS)
+            briefing.keep(run, brief)
+    return brief
+
+
+def _newest(home: Home, card: Card) -> str:
+    """This folder's latest run that has any work, and that no other session is on."""
+    for run in finding.each_run(home):
+        if run.id != card.run and run.record.project == card.project and not finding.is_open(run):
+            recording.catch_up(run)
+            if Ledger(run.db).newest("user"):
+                return run.id
+    return ""

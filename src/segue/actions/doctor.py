@@ -1,0 +1,177 @@
+"""Runs what was installed, and says what is wrong and how to mend it."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import subprocess
+import time
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from segue import config
+from segue.actions import finding, install, measure, settings_file, tidying
+from segue.claude import edge, launch, places, settings
+from segue.display import count, tokens
+from segue.errors import SegueError
+from segue.gauge import window
+from segue.plugin import writer
+from segue.store import cards
+from segue.store.cards import Card
+from segue.store.home import Home
+
+_RECENT_SECONDS = 86_400
+_INSTALL = "Run `segue install`."
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    state: str
+    """`ok`, `note` or `problem`."""
+    detail: str
+    fix: str = ""
+
+
+class Doctor:
+    def __init__(self, home: Home, project: str) -> None:
+        self.home, self.project = home, project
+        self.layers = {path: settings.read(path) for path in places.settings_files(project)}
+        enabled = [
+            edge.table(s.get("enabledPlugins")).get(install.PLUGIN) for s in self.layers.values()
+        ]
+        self.installed = next((on for on in reversed(enabled) if on is not None), False) is True
+        self.hook_command = writer.command(home.root, "PostToolBatch")
+        entries = [layer.get("statusLine") for layer in self.layers.values()]
+        ours = [e["command"] for e in entries if e and install.chained(e) is not None]
+        self.status_command = (
+            shlex.split(ours[-1]) if ours else writer.status_command(home.root, "")
+        )
+
+    def examine(self) -> list[Finding]:
+        found: list[Finding] = []
+        checks = {
+            "config": self._config,
+            "claude": self._host,
+            "settings": self._settings,
+            "plugin": self._plugin,
+            "status line": self._status_line,
+            "window": self._window,
+            "errors": self._errors,
+            "hooks": self._probe,
+        }
+        for name, check in checks.items():
+            try:
+                found += [Finding(name, *result) for result in check()]
+            except (SegueError, OSError) as error:
+                found.append(Finding(name, "problem", str(error)))
+        return found
+
+    def _config(self) -> Iterator[tuple[str, ...]]:
+        finding.settle(self.home, Card("", {"project": self.project}))
+        paths = [*config.user_files(self.home.root), *config.project_files(self.project)]
+        yield "ok", ", ".join(str(path) for path in paths if path.is_file()) or "the defaults"
+
+    def _host(self) -> Iterator[tuple[str, ...]]:
+        program = config.load(self.home.root, self.project).claude
+        host = launch.require(program)
+        oldest = launch.dotted(launch.OLDEST)
+        yield (
+            "ok",
+            f"{launch.dotted(launch.version(host))} at {host} (Segue needs {oldest} or newer)",
+        )
+
+    def _settings(self) -> Iterator[tuple[str, ...]]:
+        for path, layer in self.layers.items():
+            settings_file.read(Path(path))
+            for key in ("disableAllHooks", "allowManagedHooksOnly"):
+                if layer.get(key) and settings.merged(self.project).get(key):
+                    yield "problem", f"Hooks are disabled by {key} in {path}.", "Remove that key."
+
+    def _plugin(self) -> Iterator[tuple[str, ...]]:
+        if not self.installed:
+            self.home.prepare()
+            writer.write(self.home.root)
+            yield "note", "Not installed. `segue run` works without it.", _INSTALL
+        elif not writer.is_current(self.home.root):
+            yield "problem", "The plugin is missing, or another Segue wrote it.", _INSTALL
+        else:
+            yield "ok", f"installed from {writer.folder(self.home.root)}"
+
+    def _status_line(self) -> Iterator[tuple[str, ...]]:
+        shown = [
+            (p, layer["statusLine"]) for p, layer in self.layers.items() if layer.get("statusLine")
+        ]
+        ours = [install.chained(entry) is not None for _, entry in shown]
+        if any(ours) and not ours[-1]:
+            fix = "Run `segue install --project` here to show both."
+            yield "problem", f"It is masked by the status line in {shown[-1][0]}.", fix
+        elif any(ours):
+            yield "ok", f"set in {shown[-1][0]}"
+        elif self.installed:
+            yield "problem", "Segue's status line is not set.", _INSTALL
+
+    def _window(self) -> Iterator[tuple[str, ...]]:
+        try:
+            card = finding.session(self.home)
+        except finding.NoSession:
+            card = Card("", {"project": self.project})
+        finding.settle(self.home, card)
+        size = measure.now(card).window
+        detail = (
+            f"{tokens(size.size)} ({window.SOURCES[size.source]}), ceiling {tokens(size.ceiling)}"
+        )
+        if size.source in ("assumed", "disproved"):
+            yield (
+                "note",
+                detail,
+                "A session with the plugin learns it; or set `window` in the config.",
+            )
+        else:
+            yield "ok", detail
+
+    def _errors(self) -> Iterator[tuple[str, ...]]:
+        log = Path(self.home.path("errors.log"))
+        since = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - _RECENT_SECONDS))
+        lines = log.read_text("utf-8", "replace").splitlines() if log.is_file() else []
+        if recent := [line for line in lines if line[:1].isdecimal() and line >= since]:
+            detail = f"{count(len(recent), 'error')} in the last day. The latest: {recent[-1]}"
+            yield "problem", detail, f"Mend its cause, then delete {log}."
+        else:
+            yield "ok", "none in the last day"
+
+    def _probe(self) -> Iterator[tuple[str, ...]]:
+        """Show both commands a session that is full, and see what they say."""
+        session = f"doctor-{uuid.uuid4().hex}"
+        transcript = Path(self.home.path("sessions", session + ".jsonl"))
+        usage = {"input_tokens": 10**9}
+        given = {"session_id": session, "transcript_path": str(transcript), "cwd": self.project}
+        self.home.prepare()
+        try:
+            transcript.write_text(json.dumps({"type": "assistant", "message": {"usage": usage}}))
+            shown = _run(self.status_command[:5], given)
+            answer = _run(self.hook_command, given | {"hook_event_name": "PostToolBatch"})
+        finally:
+            if card := cards.load(self.home, session):
+                tidying.remove(self.home, {card.run})
+            transcript.unlink(missing_ok=True)
+        if "Segue:" in answer and "%" in shown:
+            yield "ok", "the hook and the status line both answer"
+        else:
+            yield "problem", "The hook or the status line gave no answer.", _INSTALL
+
+
+def _run(command: list[str], given: dict[str, str]) -> str:
+    try:
+        done = subprocess.run(
+            command,
+            input=json.dumps(given).encode(),
+            env=launch.environment(),
+            capture_output=True,
+            timeout=30,
+        )
+    except subprocess.TimeoutExpired:
+        return ""
+    return done.stdout.decode("utf-8", "replace")

@@ -1,0 +1,46 @@
+"""`segue install`"""
+
+from __future__ import annotations
+
+import os
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from segue import config
+from segue.actions import install
+from segue.claude import launch
+from segue.cli.options import ForProject, Json, print_json
+from segue.display import visible
+from segue.store.home import Home
+
+
+def command(
+    *,
+    auto: Annotated[
+        bool, Parameter(help="Also hand off by itself when the context fills.")
+    ] = False,
+    project: ForProject = False,
+    dry_run: Annotated[bool, Parameter(help="Only show the change.")] = False,
+    json: Json = False,
+) -> None:
+    target = install.Target(Home.locate(), os.getcwd(), project)
+    change, lines = install.preview(target), []
+    if dry_run:
+        lines = [change or f"{target.path} already has Segue's settings.", "Nothing was changed."]
+    else:
+        host = launch.require(config.load(target.home.root, target.folder).claude)
+        try:
+            record = install.install(target, host, auto=auto)
+        except install.ReadOnly as refusal:
+            print(refusal.to_add)
+            raise
+        lines.append(
+            f"Segue is installed in {target.path}, in {'automatic' if auto else 'assisted'} mode."
+        )
+        lines += [f"The earlier settings are saved in {record.backup}."] * bool(record.backup)
+        lines.append("It applies to sessions that start from now on. `segue doctor` checks it.")
+    if json:
+        print_json({"settings": target.path, "auto": auto, "change": change, "dry_run": dry_run})
+    else:
+        print(visible("\n".join(lines)))
