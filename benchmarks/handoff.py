@@ -4,7 +4,8 @@ import itertools
 import sys
 
 from common import scratch, spread, verdict
-from support.rig import Rig
+from support.rig import TASK, Rig
+from support.terminal import Terminal
 
 from segue.rehearsal.job import Job
 
@@ -15,7 +16,21 @@ def headless(rig):
     rig.run("--max-sessions", "99", "--warn-tokens", "30000")
 
 
-WAYS = {"run": (headless, 2.0)}
+def in_tmux(rig):
+    Terminal(rig, rig.stage.root)
+    rig.run("--tty", "--max-sessions", "99", "--warn-tokens", "30000")
+
+
+def watched(rig):
+    terminal = Terminal(rig, rig.stage.root)
+    rig.segue("install")
+    terminal.open("--allowedTools", "Bash")
+    terminal.watch("--threshold", "30000")
+    terminal.submit(TASK)
+    terminal.see("steps are finished", seconds=300)
+
+
+WAYS = {"run": (headless, 2.0), "tty": (in_tmux, 2.0), "watch": (watched, 2.0)}
 
 targets = {}
 for name in sys.argv[1:] or WAYS:

@@ -6,6 +6,9 @@ import tempfile
 from pathlib import Path
 
 import pytest
+
+pytest.register_assert_rewrite("support")
+
 from hypothesis import HealthCheck, settings
 from support.rig import Done, Rig, host_path
 from support.rows import Transcript
@@ -38,7 +41,7 @@ def scratch(tmp_path, monkeypatch):
     """No test sees the real home, or the session that may be running the tests."""
     for name in list(os.environ):
         if name.startswith(("CLAUDE", "ANTHROPIC", "SEGUE_", "CTX_", "XDG_", "TMUX", "DISABLE_")):
-            if name != "SEGUE_TEST_CLAUDE":
+            if not name.startswith("SEGUE_TEST_"):
                 monkeypatch.delenv(name)
     for name in ("own-home", "own-project"):
         (tmp_path / name).mkdir()

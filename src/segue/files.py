@@ -76,10 +76,12 @@ class Busy(SegueError):
 class Lock:
     """An exclusive lock on a file or folder. The system lets go of it when its holder dies."""
 
-    __slots__ = ("_descriptor", "path", "wait")
+    __slots__ = ("_descriptor", "busy", "path", "wait")
 
-    def __init__(self, path: str | os.PathLike[str], wait: float = 10.0) -> None:
+    def __init__(self, path: str | os.PathLike[str], wait: float = 10.0, busy: str = "") -> None:
+        """`busy` is what to say if it cannot be had within `wait` seconds."""
         self.path, self.wait = os.fspath(path), wait
+        self.busy = busy or f"Another process holds {self.path}. Try again."
 
     def __enter__(self) -> Lock:
         flags = os.O_RDONLY if os.path.isdir(self.path) else os.O_RDWR | os.O_CREAT
@@ -92,7 +94,7 @@ class Lock:
             except BlockingIOError:
                 if time.monotonic() >= deadline:
                     os.close(self._descriptor)
-                    raise Busy(f"Another process holds {self.path}. Try again.") from None
+                    raise Busy(self.busy) from None
                 time.sleep(0.002)
 
     def __exit__(self, *_: object) -> None:

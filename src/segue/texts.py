@@ -124,6 +124,10 @@ AFTER_INTERRUPT = (
     "to resume in that case, so go on with the work from where it stopped."
 )
 
+SEE_MESSAGE = "Segue: act on the hook's message."
+TAKE_UP = "Segue: go on with the work in the brief, with no greeting."
+
+SILENT = "The model was silent for too long."
 BAD_LOGIN = "Claude Code reports {error}. Check its login or API key, and the account's billing."
 
 SAY_SOMETHING = (
@@ -166,5 +170,14 @@ stating only what the record shows, under these headings:
 
 WRITE_NOTE_NOW = "Write the note now, under the headings Q0 to Q4."
 
-OWN_PROMPTS = (ASK_STATUS, GO_ON, RESUMED, AFTER_INTERRUPT, SAY_SOMETHING, CHECK_FAILED)
+OWN_PROMPTS = (
+    ASK_STATUS,
+    SEE_MESSAGE,
+    TAKE_UP,
+    GO_ON,
+    RESUMED,
+    AFTER_INTERRUPT,
+    SAY_SOMETHING,
+    CHECK_FAILED,
+)
 """What a driver sends as a prompt. The ledger knows these by their first words."""

@@ -36,11 +36,7 @@ def start_and_hang(rig, *options, step=2):
     rig.script(at_step(job, step, hang()))
     running = rig.start_run(*options)
     wait_for(lambda: any(job.reached(request) == step for request in rig.model.work))
-    wait_for(
-        lambda: any(
-            f"finished step {step}" in p.read_text() for p in rig.stage.home.rglob("*.jsonl")
-        )
-    )
+    wait_for(lambda: any(f"finished step {step}" in p.read_text() for p in rig.transcripts))
     return running
 
 
@@ -118,7 +114,7 @@ def test_the_host_killed(rig, transcript_lost):
     running = start_and_hang(rig, "--max-sessions", "1")
     if transcript_lost:
         rig.segue("brief")
-        next(rig.stage.home.rglob("projects/*/*.jsonl")).unlink()
+        rig.transcripts[0].unlink()
     rig.host().kill()
     assert_finished(rig, finish(running), 4, sessions=1 + transcript_lost)
 

@@ -20,6 +20,7 @@ from segue.store.home import Home
 SEGUE = [sys.executable, "-m", "segue"]
 ALLOW_BASH = ("--", "--allowedTools", "Bash")
 TASK = 'Do the steps in order.\n  Keep "legacy/" as it is: ne touchez à rien, $HOME `date` 日本語'
+PATIENCE = int(os.getenv("SEGUE_TEST_SECONDS", "75"))
 
 
 def host_path():
@@ -27,7 +28,7 @@ def host_path():
     return Path(chosen) if chosen else bundled_host()
 
 
-def wait_for(condition, what="a condition", seconds=60):
+def wait_for(condition, what="a condition", seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, f"gave up on {what() if callable(what) else what}"
@@ -93,6 +94,10 @@ class Rig(contextlib.ExitStack):
         return Path(self.home.run(runs.ids(self.home)[0]))
 
     @property
+    def transcripts(self):
+        return list(self.stage.home.glob(".claude/projects/*/*.jsonl"))
+
+    @property
     def errors(self):
         log = Path(self.home.path("errors.log"))
         return log.read_text() if log.exists() else ""
@@ -133,7 +138,7 @@ class Done:
 
 
 def finish(process, stdin=None):
-    out, err = process.communicate(stdin, timeout=150)
+    out, err = process.communicate(stdin, timeout=2 * PATIENCE)
     return Done(process.returncode, out, err)
 
 
@@ -154,13 +159,13 @@ def at_step(job, step, *replies):
     return lambda request: (special if job.reached(request) == step else job)(request)
 
 
-def assert_facts_carried(rig, task=TASK):
-    """The 26-step job went through four contexts or more, and the last knows what the first did."""
+def assert_facts_carried(rig, task=TASK, contexts=4):
+    """The 26-step job went through `contexts` or more, and the last knows what the first did."""
     assert rig.steps == list(range(1, 27))
     assert not any(request.is_summary for request in rig.model.requests)
     openings = rig.model.openings
     notes = sorted((rig.run_folder / "notes").iterdir())[: len(openings) - 1]
-    assert len(notes) == len(openings) - 1 >= 3
+    assert len(notes) == len(openings) - 1 >= contexts - 1
     last = openings[-1].text
     assert task in last
     assert notes[-1].read_text().split("## Q1\n")[1].split("\n")[0] in last

@@ -2,6 +2,7 @@
 
 import shlex
 import subprocess
+import threading
 
 from support.rig import wait_for
 
@@ -40,8 +41,8 @@ class Terminal:
     def screen(self):
         return self.tmux("capture-pane", "-p", "-t", self.pane, check=False)
 
-    def see(self, text):
-        wait_for(lambda: text in self.screen, lambda: f"{text!r} in\n{self.screen}")
+    def see(self, text, **patience):
+        wait_for(lambda: text in self.screen, lambda: f"{text!r} in\n{self.screen}", **patience)
 
     def keys(self, *keys):
         self.tmux("send-keys", "-t", self.pane, *keys)
@@ -53,3 +54,32 @@ class Terminal:
     def submit(self, text):
         self.type(text)
         self.keys("Enter")
+
+    def watch(self, *options, target=None):
+        """Start a watcher, and return once it is in charge."""
+        watcher = Watching(self.rig.start("watch", target or self.pane, *options))
+        watcher.says("Session ")
+        return watcher
+
+    def attach(self, name):
+        """Attach a client, from inside a pane of its own."""
+        self.tmux(
+            "new-session", "-d", "-s", "viewer", "-x", 110, "-y", 40, f"TMUX= tmux attach -t {name}"
+        )
+        wait_for(lambda: self.tmux("list-clients"))
+
+
+class Watching:
+    """A supervisor's process, and what it has printed."""
+
+    def __init__(self, process, stream=None):
+        self.process, self.lines = process, []
+        threading.Thread(
+            target=self.lines.extend, args=(stream or process.stdout,), daemon=True
+        ).start()
+
+    def says(self, words, times=1):
+        wait_for(
+            lambda: sum(words in line for line in self.lines) >= times,
+            lambda: f"{words!r} in {self.lines}",
+        )

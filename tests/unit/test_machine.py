@@ -115,6 +115,7 @@ CASES = [
     (at("handing", barren=2), Checkpointed(True), "working", [Fresh()]),
     (at("working", tries=2), ev.Stalled(), "idle", [ev.Tell]),
     (at("working", then=Fresh()), ev.Stalled(), "working", [Fresh()]),
+    (at("idle", verdict=DONE), ev.Emptied(unread=True), "working", [Fresh()]),
     (WORKING, ev.Emptied(), "working", [Fresh()]),
     (at("idle", verdict=DONE), ev.Emptied(), "ended", ["done"]),
     (at("idle", verdict=End("needs_person")), ev.Unattended(), "ended", ["needs_person"]),

@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from segue import files, limits
-from segue.claude import edge, places, tools, words
+from segue.claude import edge, ending, places, tools, words
 from segue.claude.facts import Returned
 from segue.claude.hookio import ToolCall
-from segue.memory import note
+from segue.memory import digest, note
 from segue.memory.intake import Intake
 from segue.memory.ledger import Ledger, clean
 from segue.store.cards import Card
@@ -24,7 +24,7 @@ def open_run(home: Home, card: Card, wait: float = 10.0) -> Run:
     """The card's run, which from now on knows of the card's session."""
     run = Run(home, card.run, card.project, wait)
     run.add_session(card.session, card.transcript)
-    if card.driver not in ("run", "tmux"):
+    if card.driver != "run":
         run.set_cost(card.session, card.cost)
     card.opened = True
     return run
@@ -35,6 +35,7 @@ def catch_up(run: Run, seconds: float = float("inf")) -> None:
     ledger, deadline = Ledger(run.db), time.monotonic() + seconds
     for session in run.sessions:
         if transcript := places.find_transcript(session.id, session.transcript):
+            run.set_cost(session.id, ending.cost(transcript))
             for path in (transcript, *places.subagent_transcripts(transcript)):
                 Intake(ledger, session.id).read(path, deadline=deadline)
     _enter_notes(run)
@@ -87,3 +88,7 @@ def _enter_notes(run: Run) -> None:
             ledger.add(key, "note", session, at, ref=path.name, text=text)
         elif known.text != text:
             ledger.settle(known, "", text)
+
+
+def has_background_work(run: Run) -> bool:
+    return bool(digest.running(Ledger(run.db)))

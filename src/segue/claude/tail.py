@@ -65,7 +65,7 @@ def read(path: str) -> Tail:
     current: object = None
     between: list[dict[str, Any]] = []
     found_at = 0
-    for line, distance in _lines_backwards(path):
+    for line, distance in lines_backwards(path):
         if distance > (found_at + _HISTORY_BYTES if found_at else _SEARCH_BYTES):
             break
         # Tool results lie between the rows of one response, and it has not seen them either.
@@ -123,7 +123,7 @@ def size(content: object) -> int:
     return total
 
 
-def _lines_backwards(path: str) -> Iterator[tuple[bytes, int]]:
+def lines_backwards(path: str) -> Iterator[tuple[bytes, int]]:
     """Each line, with how far from the end it starts. An overlong one comes back empty."""
     if not os.path.isfile(path):
         return

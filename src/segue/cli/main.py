@@ -17,6 +17,7 @@ from segue.store.home import Home
 COMMANDS = {
     "run": "Take a task to completion, across as many contexts as it needs.",
     "resume": "Go on with a run that stopped.",
+    "watch": "Supervise a Claude Code session that is open in a tmux pane.",
     "install": "Add Segue to your ordinary Claude Code sessions.",
     "uninstall": "Put Claude Code's settings back. The data is kept.",
     "doctor": "Check the installation, and say how to mend what is wrong.",

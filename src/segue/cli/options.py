@@ -11,6 +11,7 @@ from cyclopts import Parameter
 from segue import config
 
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object.")]
+Tty = Annotated[bool, Parameter(help="Run Claude Code in a tmux session that you can attach to.")]
 ForProject = Annotated[bool, Parameter(help="For this project only, in its local settings.")]
 Transcript = Annotated[
     str | None, Parameter(help="Read this transcript, and store nothing.", metavar="FILE")
@@ -36,7 +37,6 @@ class Supervision:
     window: Window = None
     criticality: Criticality = None
     patience: Annotated[str | None, _setting("patience", "N")] = None
-    idle_timeout: Annotated[str | None, _setting("idle_timeout", "SECONDS")] = None
     resume_interrupted: Annotated[str | None, _setting("resume_interrupted", "SECONDS")] = None
     notify: Annotated[str | None, _setting("notify", "COMMAND")] = None
 
@@ -60,6 +60,7 @@ class RunOptions(Supervision):
     max_cost: Annotated[str | None, _setting("max_cost", "DOLLARS")] = None
     max_time: Annotated[str | None, _setting("max_time", "SECONDS")] = None
     session_timeout: Annotated[str | None, _setting("session_timeout", "SECONDS")] = None
+    idle_timeout: Annotated[str | None, _setting("idle_timeout", "SECONDS")] = None
     until: Annotated[str | None, _setting("until", "COMMAND")] = None
 
     def flags(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from segue.actions import finding
 from segue.cli import supervising
-from segue.cli.options import ClaudeArgs, Json, RunName, RunOptions
+from segue.cli.options import ClaudeArgs, Json, RunName, RunOptions, Tty
 from segue.errors import SegueError
 from segue.gauge import tiers
 from segue.relay import starting
@@ -27,6 +27,7 @@ def command(
             name=["--message", "-m"], help="Your answer, or a further request.", show_default=False
         ),
     ] = "",
+    tty: Tty = False,
     options: RunOptions | None = None,
     json: Json = False,
     claude_arg: ClaudeArgs = None,
@@ -46,7 +47,7 @@ def command(
                 raise SegueError(
                     f"Run {found.id} is open in Claude Code. Close that session first."
                 )
-            record.mode = "tty" if record.mode == "tty" else "headless"
+            record.mode = "tty" if tty or record.mode == "tty" else "headless"
             record.flags = record.flags | {"default_warning": tiers.RUN_WARNING} | flags
             record.claude_args += claude_arg or []
             if claude_arg or "permission_mode" in flags:

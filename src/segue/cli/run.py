@@ -10,11 +10,11 @@ from cyclopts import Parameter
 
 from segue import files, limits
 from segue.cli import supervising
-from segue.cli.options import ClaudeArgs, Json, RunOptions
+from segue.cli.options import ClaudeArgs, Json, RunOptions, Tty
 from segue.errors import UsageError
 from segue.gauge import tiers
 from segue.memory.ledger import Ledger, clean
-from segue.relay import starting
+from segue.relay import starting, tmux
 from segue.store import cards, runs
 from segue.store.home import Home
 from segue.store.runs import Run
@@ -40,12 +40,15 @@ def command(
             help="With a name, the same command in the same folder resumes.", show_default=False
         ),
     ] = "",
+    tty: Tty = False,
     options: RunOptions | None = None,
     json: Json = False,
     claude_arg: ClaudeArgs = None,
 ) -> int:
     flags = {"default_warning": tiers.RUN_WARNING} | (options or RunOptions()).flags()
     words = _task(task, file)
+    if tty:
+        tmux.require()
     home, project = Home.locate(), os.getcwd()
     config = supervising.check(home, project, flags, claude_arg or [])
     with Run(home, runs.named_id(project, name) if name else cards.new_run_id(), project) as run:
@@ -60,7 +63,7 @@ def command(
             if run.record.outcome == "done":
                 supervising.conclude(run, json=json)
                 return 0
-            run.record.name, run.record.mode = name, "headless"
+            run.record.name, run.record.mode = name, "tty" if tty else "headless"
             run.record.flags, run.record.claude_args = flags, claude_arg or []
             return supervising.carry_on(run, config, "" if earlier else words, json=json)
 

@@ -17,6 +17,7 @@ from segue.errors import SegueError
 from segue.relay import starting, supervisor
 from segue.relay.events import EXIT_STATUS
 from segue.relay.headless import Headless
+from segue.relay.tty import Tty
 from segue.store.cards import Card
 from segue.store.home import Home
 from segue.store.runs import Run
@@ -43,7 +44,8 @@ def carry_on(run: Run, config: Config, words: str, *, json: bool) -> int:
                 progress.say(
                     "ANTHROPIC_API_KEY is set: this run uses that API key, not a subscription."
                 )
-            starting.carry(Headless(run, config, progress), words, caught)
+            driver = Tty if run.record.mode == "tty" else Headless
+            starting.carry(driver(run, config, progress), words, caught)
         tidying.now_and_then(run.home, config, spare=run.id)
         with contextlib.suppress(OSError):
             conclude(run, json=json)

@@ -27,6 +27,8 @@ def handle(home: Home, card: Card, hook: HookInput) -> tuple[dict[str, str], str
     )
     if before and (before.driver == "run" or before.handoff or (before.driver and before.unread)):
         vars(card).update(vars(before.successor(card.session)))
+    if hook.event == "SessionStart":
+        card.pid = 0  # The process may be coming back to a session that it had left.
     complaint = turns.attach(home, card, hook)
     pieces: list[str] = []
     notice = ""
@@ -117,7 +119,7 @@ def _after_clear(home: Home, card: Card, before: Card) -> tuple[list[str], str]:
         if not card.driver:
             checkpoint.make(run, before, "handoff by hand", _SECONDS)
         recording.catch_up(run, _SECONDS)
-        pieces, brief = parts.of_brief(run, card, lead=texts.LEAD_WAIT * (before.handoff == "wait"))
+        pieces, brief = parts.of_brief(run, card, lead=texts.LEAD_WAIT * (card.restoring == "wait"))
         briefing.keep(run, brief)
     card.unread = True
     return pieces, "Segue: this context starts from the brief."

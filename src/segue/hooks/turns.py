@@ -65,6 +65,9 @@ def _prompt(home: Home, card: Card, hook: HookInput) -> Answer:
         from segue.hooks import rare
 
         rare.register(home, card)
+    mail, card.mail = card.mail, ""
+    if mail and source == "segue":
+        return Answer(context=mail)
     if card.stopped or (source == "segue" and card.told):
         return Answer()
     return _judge(home, card, hook, measure.now(card))

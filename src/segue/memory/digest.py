@@ -54,7 +54,7 @@ def gather(ledger: Ledger) -> Digest:
         commits=latest("kind = 'commit'", 200, 200),
         agents=latest("kind = 'agent' AND text != ''", 30, 2000),
         check=ledger.newest("check"),
-        running=_running(ledger),
+        running=running(ledger),
         activity=recent(ledger, _RECENT_CALLS, 300),
         calls=ledger.db.execute("SELECT count(*) FROM entries WHERE kind = 'tool'").fetchone()[0],
     )
@@ -116,13 +116,13 @@ def _todos(ledger: Ledger) -> list[tuple[str, str]]:
     return [(state, subject) for subject, state in states.items() if state != "deleted"]
 
 
-def _running(ledger: Ledger) -> list[Entry]:
-    running: dict[str, Entry] = {}
+def running(ledger: Ledger) -> list[Entry]:
+    found: dict[str, Entry] = {}
     for entry in ledger.where("kind = 'background' ORDER BY id"):
         if entry.state == "running":
-            running[entry.ref] = entry
+            found[entry.ref] = entry
         elif entry.state == "all ended":
-            running.clear()
+            found.clear()
         else:
-            running.pop(entry.ref, None)
-    return list(running.values())
+            found.pop(entry.ref, None)
+    return list(found.values())

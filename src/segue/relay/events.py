@@ -87,6 +87,9 @@ class Stalled:
 class Emptied:
     """A terminal session is fresh and empty, and Segue did not make it so."""
 
+    unread: bool = False
+    """Whether it has been given the brief, and needs only to be told to go on."""
+
 
 @dataclass(frozen=True)
 class Unattended:

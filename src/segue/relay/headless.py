@@ -208,7 +208,7 @@ class Headless(Driver):
             self._report_denial(call)
         fault, text = _fault(result, turn), clean(result.text)
         ended = ev.Turn(
-            text="The model was silent for too long." if fault == "silence" else text,
+            text=texts.SILENT if fault == "silence" else text,
             fault=fault,
             resets_at=turn.resets_at or 0.0,
             stopped="forced" if turn.interrupted == "overtime" and result.failed else "",

@@ -171,7 +171,7 @@ def _barren(s: State, e: ev.Checkpointed) -> int:
     return 0 if e.progress else s.barren + 1
 
 
-def _is_unfinished(s: State, _: object) -> bool:
+def is_unfinished(s: State) -> bool:
     finished = s.verdict is not None and s.verdict.outcome == "done"
     return s.phase != "idle" or (s.rules.has_task and not finished)
 
@@ -318,7 +318,7 @@ TABLE = (
         "idle", lambda s, e: _rest(replace(s, tries=0), End("needs_person", _NO_RESPONSE))),
     Row(("working",), ev.Stalled, "stalled: again", _always,
         "working", lambda s, e: (replace(s, tries=s.tries + 1), [s.then])),
-    Row(_LIVE, ev.Emptied, "empty session: wake up", _is_unfinished,
+    Row(_LIVE, ev.Emptied, "empty session: wake up", lambda s, e: e.unread or is_unfinished(s),
         "working", lambda s, e: _fresh(s, counts=False)),
     Row(("idle",), ev.Emptied, "fresh start", _always,
         "ended", _do(End("done"))),

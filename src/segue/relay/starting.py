@@ -9,7 +9,6 @@ from contextlib import contextmanager
 
 from segue import files
 from segue.actions import measure, recording
-from segue.errors import SegueError
 from segue.gauge import tiers
 from segue.memory.intake import Intake
 from segue.memory.ledger import Ledger
@@ -35,19 +34,9 @@ def catching_signals() -> Iterator[list[int]]:
             signal.signal(number, handler)
 
 
-@contextmanager
-def sole_supervisor(run: Run) -> Iterator[None]:
-    lock = files.Lock(run.folder / "lock", wait=0.5)
-    try:
-        lock.__enter__()
-    except files.Busy:
-        raise SegueError(
-            f"Run {run.id} already has a supervisor. Stop that one first, or use another --name."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.__exit__()
+def sole_supervisor(run: Run) -> files.Lock:
+    busy = f"Run {run.id} already has a supervisor. Stop that one first."
+    return files.Lock(run.folder / "lock", wait=0.5, busy=busy)
 
 
 def rules_for(driver: Driver) -> Rules:

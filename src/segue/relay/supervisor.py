@@ -8,7 +8,7 @@ from collections import deque
 from datetime import datetime
 
 from segue import texts
-from segue.actions import checkpoint, measure, progress, recording, scribe
+from segue.actions import checkpoint, finding, measure, progress, recording, scribe
 from segue.display import duration, one_line, tokens
 from segue.gauge import tiers
 from segue.gauge.reading import Reading
@@ -75,10 +75,11 @@ class Supervisor:
     def _step(self, event: ev.Event) -> None:
         before = self.state.phase
         self.state, actions, row = machine.step(self.state, event)
+        if row is None and isinstance(event, ev.Busy | ev.Unattended):
+            return  # Drivers repeat these, and mostly they are no news.
         name = type(event).__name__
-        if row or not isinstance(event, ev.Busy):
-            detail = f"{name}: {row.label}" if row else f"{name}: ignored while {before}"
-            signals.record(self.run.home, self.run.id, self.driver.session, "relay", detail)
+        detail = f"{name}: {row.label}" if row else f"{name}: ignored while {before}"
+        signals.record(self.run.home, self.run.id, self.driver.session, "relay", detail)
         if self.state.phase != before:
             self._timer, self.run.record.waiting_until = None, 0.0
             self.report.update(phase=self.state.phase)
@@ -95,7 +96,8 @@ class Supervisor:
         if self._check and (result := self._check.result()):
             found.append(self._checked(*result))
         # A turn that has finished the work outranks a cap that it passed on the way.
-        self._queue.extend(found or self._limits())
+        ending = any(isinstance(event, ev.Turn) for event in found)
+        self._queue.extend([*found, *([] if ending else self._limits())])
         if time.monotonic() - self._saved > _SAVE_SECONDS and self.state.phase != "idle":
             self._save()
 
@@ -240,6 +242,8 @@ class Supervisor:
     def _save(self) -> None:
         record, self._saved = self.run.record, time.monotonic()
         record.counted, record.result = self.state.sessions, self.state.answer
+        if self.state.phase != "ended":
+            record.unfinished = machine.is_unfinished(self.state)
         record.elapsed = self._saved - self._began
         self.run.save()
 
@@ -250,12 +254,14 @@ class Supervisor:
         record.reason = self._no_room() if end.outcome == "no_room" else end.reason
         record.waiting_until = 0.0
         self._save()
-        if self.driver.session:
-            card = self.driver.card()
+        if last := next(reversed(self.run.sessions), None):
+            card = finding.last_card(self.run)
+            measure.refresh(self.run.home, card)
             checkpoint.make(self.run, card, end.outcome)
-            if not next(s.ending for s in self.run.sessions if s.id == card.session):
-                self.run.end_session(card.session, end.outcome)
-        self._notify(summary(self.run))
+            if not last.ending:
+                self.run.end_session(last.id, end.outcome)
+        if not (self.state.rules.watching and end.outcome == "interrupted"):
+            self._notify(summary(self.run))
 
     def _no_room(self) -> str:
         card = self.driver.card()

@@ -79,6 +79,10 @@ class Card:
     """Whether the person has asked for a handoff in this context."""
     unread: bool = False
     """Whether the brief has been delivered, and no prompt has followed it."""
+    restoring: str = ""
+    """What `handoff` was in the context before."""
+    mail: str = ""
+    """A driver's text, for the next prompt's hook to deliver."""
     earlier_run: str = ""
     """The run that a plain /clear left behind."""
 
@@ -94,7 +98,7 @@ class Card:
         card.host_window, card.host_ceiling = self.host_window, self.host_ceiling
         card.model_window, card.peak = self.model_window, self.peak
         card.settings, card.stamp = self.settings, self.stamp
-        card.fresh = True
+        card.fresh, card.restoring = True, self.handoff or self.restoring
         return card
 
     def release(self) -> None:

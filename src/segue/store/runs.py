@@ -35,6 +35,11 @@ class Record:
     denied: list[str] = field(default_factory=list)
     waiting_until: float = 0.0
 
+    pane: str = ""
+    """Where it was watched, and whether with `--task`."""
+    has_task: bool = False
+    unfinished: bool = False
+
 
 @dataclass(frozen=True)
 class Session:

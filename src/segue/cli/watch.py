@@ -1,0 +1,58 @@
+"""`segue watch`"""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from segue import config
+from segue.cli.options import Json, Supervision, print_json
+from segue.cli.progress import Progress
+from segue.gauge import tiers
+from segue.relay import starting, tmux
+from segue.relay.events import EXIT_STATUS
+from segue.relay.watching import Watch
+from segue.store.home import Home
+
+
+def command(
+    pane: Annotated[str, Parameter(help="Any tmux target, such as %3 or work:1.0.")],
+    /,
+    *,
+    task: Annotated[
+        str,
+        Parameter(
+            help="The work to start in an empty session.", metavar="TEXT", show_default=False
+        ),
+    ] = "",
+    threshold: Annotated[
+        str | None,
+        Parameter(
+            help="Hand off at this fill, in percent or tokens. Default: 50%.", metavar="FILL"
+        ),
+    ] = None,
+    options: Supervision | None = None,
+    json: Json = False,
+) -> int:
+    flags = {"default_warning": tiers.WATCH_WARNING} | (options or Supervision()).flags()
+    if threshold is not None:
+        flags["warning"] = config.parse("warning", threshold, "--threshold")
+    found = tmux.find(pane)
+    with (
+        starting.catching_signals() as caught,
+        Progress(sys.stderr if json else sys.stdout) as shown,
+    ):
+        shown.say(
+            f"Watching pane {found.id}. Ctrl-C stops watching, and leaves the session as it is."
+        )
+        record = Watch(
+            Home.locate(), found, flags, task.strip(), shown, caught
+        ).until_the_pane_ends()
+        shown.say(record.reason or "The pane has closed.")
+    if json:
+        print_json({"pane": found.id, "outcome": record.outcome, "reason": record.reason})
+    if caught:
+        return 128 + caught[0]
+    return 0 if record.outcome in ("interrupted", "needs_person") else EXIT_STATUS[record.outcome]

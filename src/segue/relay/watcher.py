@@ -1,0 +1,90 @@
+"""The driver of `segue watch`: a session that the user started, and that stays theirs."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from dataclasses import replace
+
+import psutil
+
+from segue.actions import measure
+from segue.claude import ending, live
+from segue.config import Config
+from segue.gauge import tiers
+from segue.memory.ledger import clean
+from segue.relay import events as ev
+from segue.relay.driver import Report
+from segue.relay.terminal import Terminal
+from segue.relay.tmux import Pane
+from segue.store import cards
+from segue.store.runs import Run
+
+_LOOK_SECONDS = 2.0
+
+
+def host_in(pane: Pane) -> live.Live | None:
+    """The outermost Claude Code among the pane's processes."""
+    state = pane.state()
+    if state is None or state.exit_status is not None:
+        return None
+    with contextlib.suppress(psutil.Error):
+        top = psutil.Process(state.pid)
+        for process in (top, *top.children(recursive=True)):
+            if found := live.of_process(process.pid):
+                return found
+    return None
+
+
+class Watcher(Terminal):
+    def __init__(
+        self, run: Run, config: Config, report: Report, pane: Pane, host: live.Live
+    ) -> None:
+        super().__init__(run, config, report, pane)
+        self.pid = host.pid
+        self._checked_at = 0.0
+        self.claim(host.session)
+
+    def catch_up(self, host: live.Live) -> None:
+        """Take the session as it is found: at work, stalled, or past its threshold."""
+        card = self.card()
+        how, said = ending.of_last_turn(card.transcript)
+        reading = measure.now(card)
+        self.report.update(reading=reading if reading.tokens else None)
+        if host.status not in ("idle", "shell"):
+            self._turn = ev.Turn()
+            self._events.append(ev.Busy())
+        elif how not in ("empty", "ended") or reading.tier >= tiers.WARNING:
+            fault = "" if how == "ended" else how
+            self._events.append(ev.Busy())
+            self._end_turn(ev.Turn(clean(said), fault))
+
+    def fresh(self, *, go_on: bool) -> None:
+        self.claim(self.session)
+        super().fresh(go_on=go_on)
+
+    def ended(self, turn: ev.Turn) -> ev.Turn:
+        """A turn that passes the threshold with its last words is followed by a handoff too."""
+        return super().ended(replace(turn, warned=measure.now(self.card()).tier >= tiers.WARNING))
+
+    def close(self) -> None:
+        self._save_cost()
+        with cards.Editing(self.home, self.session) as card:
+            if card.driver:
+                card.release()
+                card.handoff = card.mail = ""
+
+    def _attended(self) -> bool:
+        return True
+
+    def _absent(self) -> None:
+        """The pane may outlive its host, and be given another."""
+        if time.monotonic() - self._checked_at < _LOOK_SECONDS and not self.pid:
+            return
+        self._checked_at, self.pid, self._turn, self._over_at = time.monotonic(), 0, None, 0.0
+        self._type()
+        state = self.pane.state()
+        if state is None or state.exit_status is not None:
+            self._events += [ev.Unattended(), ev.Stop("interrupted", "The pane has closed.")]
+        elif host := host_in(self.pane):
+            self.pid = host.pid
