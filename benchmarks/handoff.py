@@ -30,7 +30,18 @@ def watched(rig):
     terminal.see("steps are finished", seconds=300)
 
 
-WAYS = {"run": (headless, 2.0), "tty": (in_tmux, 2.0), "watch": (watched, 2.0)}
+def automatic(rig):
+    rig.env["CTX_WARN_TOKENS"] = "30000"
+    rig.segue("install", "--auto")
+    rig.claude("-p", TASK, "--allowedTools", "Bash")
+
+
+WAYS = {
+    "auto": (automatic, 1.0),
+    "run": (headless, 2.0),
+    "tty": (in_tmux, 2.0),
+    "watch": (watched, 2.0),
+}
 
 targets = {}
 for name in sys.argv[1:] or WAYS:

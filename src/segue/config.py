@@ -146,6 +146,7 @@ KEYS = {
     "brief_budget": Key(_whole(1), "The most characters in a brief. Sized by itself when unset."),
     "note_model": Key(_model, "The model that writes a missing note, or `off`."),
     "foundation_files": Key(_paths, "Files that a brief names, beside `CLAUDE.md`."),
+    "auto": Key(_switch, "Automatic handoffs in ordinary sessions. Unset, as installed.", True),
     "ascii": Key(_switch, "Draw the status line in ASCII."),
     "categories": Key(_switch, "Add a second status line with what fills the context."),
     "status_wait": Key(_seconds, "How long your own status line is waited for."),
@@ -182,6 +183,7 @@ class Config:
     brief_budget: int | None = None
     note_model: str = "haiku"
     foundation_files: tuple[str, ...] = ("session-state.md", "current-priorities.md")
+    auto: bool | None = None
     ascii: bool = False
     categories: bool = False
     status_wait: float = 1.5

@@ -13,12 +13,12 @@ from pathlib import Path
 
 from segue import config
 from segue.actions import finding, install, measure, settings_file, tidying
-from segue.claude import edge, launch, places, settings
+from segue.claude import edge, launch, places, plugins, settings
 from segue.display import count, tokens
 from segue.errors import SegueError
 from segue.gauge import window
 from segue.plugin import writer
-from segue.store import cards
+from segue.store import cards, installs
 from segue.store.cards import Card
 from segue.store.home import Home
 
@@ -58,6 +58,7 @@ class Doctor:
             "settings": self._settings,
             "plugin": self._plugin,
             "status line": self._status_line,
+            "module": self._module,
             "window": self._window,
             "errors": self._errors,
             "hooks": self._probe,
@@ -112,6 +113,27 @@ class Doctor:
             yield "ok", f"set in {shown[-1][0]}"
         elif self.installed:
             yield "problem", "Segue's status line is not set.", _INSTALL
+
+    def _module(self) -> Iterator[tuple[str, ...]]:
+        sessions = Path(self.home.path("sessions"))
+        faults = sorted(
+            (p.stat().st_mtime, p) for e in ("fault", "hung") for p in sessions.glob(f"*.{e}")
+        )
+        if faults and time.time() - faults[-1][0] < _RECENT_SECONDS:
+            latest = faults[-1][1]
+            detail = f"It gave up in a session: {latest.read_text('utf-8', 'replace')[:300]}"
+            yield "problem", detail, f"Mend any error below, then delete {latest}."
+        record = installs.covering(self.home, self.project)
+        if record and record.auto:
+            host = launch.find(config.load(self.home.root, self.project).claude)
+            if obstacle := plugins.why_no_modules(host, str(sessions)):
+                yield (
+                    "problem",
+                    f"Automatic mode cannot work: {obstacle}",
+                    "Sessions use assisted mode.",
+                )
+            else:
+                yield "ok", "automatic mode is on, and Claude Code loads modules"
 
     def _window(self) -> Iterator[tuple[str, ...]]:
         try:
@@ -170,7 +192,7 @@ def _run(command: list[str], given: dict[str, str]) -> str:
             input=json.dumps(given).encode(),
             env=launch.environment(),
             capture_output=True,
-            timeout=30,
+            timeout=5,
         )
     except subprocess.TimeoutExpired:
         return ""

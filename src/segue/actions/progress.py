@@ -1,4 +1,7 @@
-"""Whether a session got anywhere: changed a file, made a commit or read a file new to the run."""
+"""Whether a session got anywhere: changed a file, made a commit or read a file new to the run.
+
+A session in which the user spoke is no endless loop either.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ def made(run: Run, session: str) -> bool:
     calls = list(ledger.where(f"{_CALLS} = ?", session, text="''"))
     if any(call.ref in facts.EDIT_TOOLS for call in calls):
         return True
-    if ledger.first("kind = 'commit' AND session = ?", session):
+    if ledger.first("kind IN ('commit', 'user') AND state != 'task' AND session = ?", session):
         return True
     earlier = ledger.where(f"{_CALLS} != ?", session, text="''")
     known = {path for call in earlier for path in _paths(call, folder)}

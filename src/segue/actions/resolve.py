@@ -9,6 +9,7 @@ from segue.actions import measure
 from segue.claude import places, settings, tail
 from segue.errors import SegueError
 from segue.gauge import tiers
+from segue.store import installs
 from segue.store.cards import Card
 from segue.store.home import Home
 
@@ -40,13 +41,15 @@ def leniently(home: Home, card: Card) -> str:
 
 def _fill_in(home: Home, card: Card, chosen: config.Config) -> None:
     own = [*config.user_files(home.root), *config.project_files(card.project)]
-    files = [*map(str, own), *places.settings_files(card.project)]
+    files = [*map(str, own), *places.settings_files(card.project), home.path("installs.json")]
+    install = installs.covering(home, card.project)
     card.stamp = measure.stamp(files)
     card.settings = {
         "files": files,
         "window": chosen.window,
         "criticality": chosen.criticality,
         "bounds": [chosen.low, chosen.warning, chosen.critical, chosen.emergency],
+        "auto": bool(install and install.auto) if chosen.auto is None else chosen.auto,
         "ascii": chosen.ascii,
         "categories": chosen.categories,
         "status_wait": chosen.status_wait,

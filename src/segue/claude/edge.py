@@ -68,3 +68,20 @@ def fill(message: dict[str, Any]) -> int:
     if passes and input_tokens(passes[-1]):
         usage = passes[-1]
     return input_tokens(usage) and input_tokens(usage) + count(usage.get("output_tokens"))
+
+
+class Sized:
+    """The host's account of a context, as a control request and a module both get it."""
+
+    __slots__ = ("categories", "ceiling", "window")
+
+    def __init__(self, usage: dict[str, Any]) -> None:
+        self.window = count(usage.get("rawMaxTokens"))
+        self.ceiling = count(
+            usage.get("isAutoCompactEnabled") and usage.get("autoCompactThreshold")
+        )
+        self.categories = {
+            text(category.get("id")): count(category.get("tokens"))
+            for category in tables(usage.get("categories"))
+            if category.get("kind") in ("used", "buffer")
+        }

@@ -119,3 +119,13 @@ class Answer:
         if self.stop:
             answer.update({"continue": False, "stopReason": self.stop})
         return (json.dumps(answer) if answer else self.plain).encode("utf-8", "replace")
+
+
+class ModuleInput(HookInput):
+    """What the in-process module sends."""
+
+    def __init__(self, raw: dict[str, Any]) -> None:
+        super().__init__(raw)
+        self.wish = edge.text(raw.get("wish"))
+        self.tokens = edge.count(raw.get("tokens"))
+        self.breakdown = edge.table(raw.get("breakdown"))

@@ -12,6 +12,7 @@ from segue.errors import SegueError, UsageError
 
 OLDEST = (2, 1, 139)
 """The oldest host on which the end-to-end tests pass."""
+OLDEST_WITH_MODULES = (2, 1, 287)
 
 _PARENT_MARKERS = (
     *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_EFFORT"),

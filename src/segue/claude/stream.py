@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from segue.claude import edge, tools
+from segue.claude.edge import Sized
 from segue.claude.facts import Called
 from segue.display import whole
 
@@ -71,13 +72,6 @@ class Spent:
 
 
 @dataclass(frozen=True)
-class Sized:
-    window: int
-    ceiling: int
-    categories: dict[str, int]
-
-
-@dataclass(frozen=True)
 class Result:
     session: str
     text: str
@@ -124,17 +118,6 @@ def fault_kind(error: str, text: str, *, status: int = 0, reason: str = "") -> s
         return "fatal"
     bad_request = error in ("invalid_request", "model_not_found") or status in (400, 404, 413)
     return "refused" if bad_request else "transient"
-
-
-def sized(usage: dict[str, Any]) -> Sized:
-    """The host's account of a context, as a control request and a module both get it."""
-    categories = {
-        edge.text(category.get("id")): edge.count(category.get("tokens"))
-        for category in edge.tables(usage.get("categories"))
-        if category.get("kind") in ("used", "buffer")
-    }
-    ceiling = usage.get("autoCompactThreshold") if usage.get("isAutoCompactEnabled") else 0
-    return Sized(edge.count(usage.get("rawMaxTokens")), edge.count(ceiling), categories)
 
 
 def parse(line: bytes) -> Iterator[Event]:
@@ -186,7 +169,7 @@ def _message(raw: dict[str, Any]) -> Iterator[Event]:
 
 def _answer(answer: dict[str, Any]) -> Iterator[Event]:
     if "rawMaxTokens" in answer:
-        yield sized(answer)
+        yield Sized(answer)
     elif found := re.search(r"cost: +\$([\d,]+\.\d+)", edge.text(answer.get("text"))):
         yield Spent(float(found[1].replace(",", "")))
 

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from segue import config
 from segue.actions import install
-from segue.claude import launch
+from segue.claude import launch, plugins
 from segue.cli.options import ForProject, Json, print_json
 from segue.display import visible
 from segue.store.home import Home
@@ -39,6 +39,8 @@ def command(
             f"Segue is installed in {target.path}, in {'automatic' if auto else 'assisted'} mode."
         )
         lines += [f"The earlier settings are saved in {record.backup}."] * bool(record.backup)
+        if auto and (obstacle := plugins.why_no_modules(host, target.home.path("sessions"))):
+            lines.append(f"Sessions will be in assisted mode for now: {obstacle}")
         lines.append("It applies to sessions that start from now on. `segue doctor` checks it.")
     if json:
         print_json({"settings": target.path, "auto": auto, "change": change, "dry_run": dry_run})

@@ -16,7 +16,7 @@ _WAIT = 55.0
 
 def handle(home: Home, hook: HookInput, part: int) -> Answer:
     """The hooks of one start run at once. The first to come does the work for all of them."""
-    waiting = home.path("sessions", hook.session + ".parts")
+    waiting = cards.path(home, hook.session, "parts")
     with cards.Editing(home, hook.session, _WAIT) as card:
         shared = hook.event == "SessionStart" and hook.cause in ("compact", "clear")
         parts = _load(waiting) if shared else {}

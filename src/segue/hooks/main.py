@@ -26,6 +26,10 @@ def respond(home: Home, arguments: list[str]) -> bytes:
         from segue.hooks import statusline
 
         return statusline.respond(home, "".join(arguments[1:2]))
+    if arguments[:1] == ["module"]:
+        from segue.hooks import module
+
+        return module.respond(home)
     raw, _ = hookio.read_object()
     return answer(home, hookio.HookInput(raw), arguments)
 

@@ -9,6 +9,7 @@ from segue import files, texts
 from segue.actions import briefing, checkpoint, measure, recording, resolve, tidying
 from segue.claude import places
 from segue.claude.hookio import HookInput
+from segue.display import tokens
 from segue.hooks import parts, turns
 from segue.hooks.rare import logged
 from segue.plugin.writer import PARTS
@@ -25,7 +26,9 @@ def handle(home: Home, card: Card, hook: HookInput) -> tuple[dict[str, str], str
     before = (
         _predecessor(home, card) if (hook.event, hook.cause) == ("SessionStart", "clear") else None
     )
-    if before and (before.driver == "run" or before.handoff or (before.driver and before.unread)):
+    if before and (
+        before.driver == "run" or before.handoff or (before.driver == "tmux" and before.unread)
+    ):
         vars(card).update(vars(before.successor(card.session)))
     if hook.event == "SessionStart":
         card.pid = 0  # The process may be coming back to a session that it had left.
@@ -93,6 +96,7 @@ def _after_compaction(home: Home, card: Card) -> tuple[list[str], str]:
     card.compacted_from = measure.look(card).measured or 0
     card.compacted_at = datetime.now(UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
     card.compacting, card.peak, card.start, card.fresh = [], 0, 0, True
+    card.compactions += 1
     card.begin_again()
     signals.record(home, card.run, card.session, "compacted", trigger)
     with recording.open_run(home, card, _LOCK_SECONDS) as run:
@@ -114,7 +118,8 @@ def _after_clear(home: Home, card: Card, before: Card) -> tuple[list[str], str]:
             card.earlier_run
         )
     with recording.open_run(home, card, _LOCK_SECONDS) as run:
-        if card.driver in ("run", "auto"):
+        if card.driver == "run" or (before.driver, before.handoff) == ("auto", "go"):
+            card.handed_off_at = before.fill if card.driver == "auto" else 0
             return [], ""
         if not card.driver:
             checkpoint.make(run, before, "handoff by hand", _SECONDS)
@@ -122,4 +127,5 @@ def _after_clear(home: Home, card: Card, before: Card) -> tuple[list[str], str]:
         pieces, brief = parts.of_brief(run, card, lead=texts.LEAD_WAIT * (card.restoring == "wait"))
         briefing.keep(run, brief)
     card.unread = True
-    return pieces, "Segue: this context starts from the brief."
+    left = f", at about {tokens(len(brief) * 2 // 5)}; the last was at {tokens(before.fill)}"
+    return pieces, f"Segue: this context starts from the brief{left * (card.driver == 'auto')}."

@@ -16,6 +16,10 @@ from segue.store import cards, signals
 from segue.store.cards import Card
 from segue.store.home import Home
 
+_NO_MODULE = (
+    "Segue: its module is not running here, so this session is in assisted mode, with no "
+    "automatic handoffs. `segue doctor` says why."
+)
 _LAG_SECONDS = 0.3
 _LARGEST_STEP, _USUAL_STEP = 80_000, 15_000
 
@@ -27,6 +31,9 @@ def handle(home: Home, hook: HookInput) -> Answer:
     with cards.Editing(home, hook.session, wait=3.0) as card:
         complaint = attach(home, card, hook)
         answer = handler(home, card, hook)
+        if hook.event in ("PostToolBatch", "Stop") and card.settings.get("auto"):
+            if not (card.has_module or card.driver or answer.notice):
+                card.has_module, answer.notice = True, _NO_MODULE
     answer.notice = answer.notice or complaint
     return answer
 
@@ -40,7 +47,7 @@ def attach(home: Home, card: Card, hook: HookInput) -> str:
         if pid != card.pid:
             cards.point(home, pid, card.session)
         card.pid = pid
-    if hook.transcript != card.transcript and not os.path.isfile(card.transcript):
+    if hook.transcript not in ("", card.transcript) and not os.path.isfile(card.transcript):
         card.transcript, card.opened = hook.transcript, False
     if hook.model_window and hook.model_window != card.model_window:
         if card.model_window:
@@ -48,6 +55,11 @@ def attach(home: Home, card: Card, hook: HookInput) -> str:
         card.model_window = hook.model_window
     if card.driver == "tmux" and not files.is_locked(home.run(card.run, "lock")):
         card.release()
+    if card.driver == "auto" and any(
+        os.path.exists(cards.path(home, card.session, ending)) for ending in ("fault", "hung")
+    ):
+        card.release()
+        card.given_up = True
     return measure.refresh(home, card)
 
 
@@ -99,6 +111,8 @@ def _judge(home: Home, card: Card, hook: HookInput, reading: Reading) -> Answer:
         from segue.hooks import rare
 
         rare.save_point(home, card, hook)
+    if card.driver == "auto":
+        answer.stop = ""  # The module ends the turn, once the brief is ready.
     if answer.stop:
         signals.record(home, card.run, card.session, "halt", card.stopped)
     return answer

@@ -18,7 +18,7 @@ PARTS = 8
 
 _EVENTS = {
     "UserPromptSubmit": 10,
-    "PreToolUse": 10,
+    "PreToolUse": 5,
     "PostToolBatch": 30,
     "Stop": 10,
     "StopFailure": 10,
@@ -30,6 +30,13 @@ _SOURCE = Path(__file__).parent
 # A missing script must not make the shell exit 2, which the host takes for "block this".
 _RUN_IF_THERE = '[ -r "$0" ] && . "$0"; exit 0'
 _RUN_OR_THEIRS = '[ -r "$0" ] && . "$0"; exec /bin/sh -c "$2"'
+_SHORT_CUTS = """\
+session={sessions}/$CLAUDE_CODE_SESSION_ID
+[ "$1" = PreToolUse ] && [ -e "$session.quiet" ] && exit 0
+[ -e "$session.hung" ] && [ ! -e "$session.driven" ] && case $1 in *Tool*|Stop*) exit 0; esac
+"""
+"""Until a session has been told of its note or of recall, no tool call concerns Segue. And once
+Python has hung on the module, a session with no supervisor is not made to wait at every step."""
 _HOOK_START = """\
 import os, sys
 sys.path += {paths!a}
@@ -85,11 +92,16 @@ def contents(home: str) -> dict[str, str]:
     paths = list(dict.fromkeys([str(_SOURCE.parent.parent), *sites]))
     hook_start = shlex.quote(_HOOK_START.format(paths=paths, home=home))
     command_start = shlex.quote(_COMMAND_START.format(paths=paths))
+    sessions = os.path.join(home, "sessions")
+    setup = json.dumps({"command": command(home, "module"), "sessions": sessions})
+    driver = (_SOURCE / "driver.ts").read_text(encoding="utf-8")
     launcher = f'SEGUE_HOME={shlex.quote(home)} exec {python} -I -S -c {command_start} "$@"'
     written = {
-        "hook.sh": f'[ -x {python} ] && exec {python} -I -S -c {hook_start} "$@"\n',
+        "hook.sh": _SHORT_CUTS.format(sessions=shlex.quote(sessions))
+        + f'[ -x {python} ] && exec {python} -I -S -c {hook_start} "$@"\n',
         "bin/segue": f"#!/bin/sh\n{launcher}\n",
-        "hooks/hooks.json": _json({"hooks": _hooks(home)}),
+        "hooks/hooks.json": _json({"hooks": _hooks(home), "modules": ["./driver.ts"]}),
+        "hooks/driver.ts": driver.replace("{ command: [], sessions: '' }", setup),
     }
     for path in sorted(_SOURCE.glob("skills/*/SKILL.md")):
         written[str(path.relative_to(_SOURCE))] = path.read_text(encoding="utf-8")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from segue import texts
 from segue.actions import briefing, recording
-from segue.claude import facts, launch, stream
+from segue.claude import edge, facts, launch, stream
 from segue.config import Config
 from segue.display import one_line
 from segue.memory.ledger import clean
@@ -153,7 +153,7 @@ class Headless(Driver):
                 return self._result(news)
             case stream.Spent() if not self._clearing:
                 self._spent(news.dollars)
-            case stream.Sized():
+            case edge.Sized():
                 with cards.Editing(self.home, self.session) as card:
                     card.host_window, card.host_ceiling = news.window, news.ceiling
                     card.categories = news.categories

@@ -58,6 +58,7 @@ class Card:
     """The highest tier that the person has been shown."""
     compacting: list[str] = []  # noqa: RUF012
     """The trigger, the fill and the checkpoint of a compaction that is under way."""
+    compactions: int = 0
     compacted_at: str = ""
     compacted_from: int = 0
 
@@ -86,6 +87,14 @@ class Card:
     earlier_run: str = ""
     """The run that a plain /clear left behind."""
 
+    has_module: bool = False
+    """Whether the in-process module has reported, or its absence has been mentioned."""
+    given_up: bool = False
+    """Whether automatic mode has fallen back to assisted mode."""
+    barren: int = 0
+    handed_off_at: int = 0
+    """The fill of the context before, until the person has been told of the handoff."""
+
     def __init__(self, session: str, saved: dict[str, Any] | None = None) -> None:
         self.__dict__.update(saved or {})
         self.session = session
@@ -97,6 +106,8 @@ class Card:
         card.driver, card.flags = self.driver, self.flags
         card.host_window, card.host_ceiling = self.host_window, self.host_ceiling
         card.model_window, card.peak = self.model_window, self.peak
+        card.has_module, card.given_up, card.barren = self.has_module, self.given_up, self.barren
+        card.earlier_run = self.run
         card.settings, card.stamp = self.settings, self.stamp
         card.fresh, card.restoring = True, self.handoff or self.restoring
         return card
@@ -117,8 +128,9 @@ class Card:
         self.denials = self.denials_seen = 0
 
 
-def path(home: Home, session: str) -> str:
-    return home.path("sessions", session + ".json")
+def path(home: Home, session: str, ending: str = "json") -> str:
+    """The card, or one of the small files beside it."""
+    return home.path("sessions", f"{session}.{ending}")
 
 
 def load(home: Home, session: str) -> Card | None:
@@ -132,8 +144,26 @@ def load(home: Home, session: str) -> Card | None:
     return Card(session, saved) if isinstance(saved, dict) else None
 
 
-def save(home: Home, card: Card) -> None:
+def _flags(card: Card) -> dict[str, bool]:
+    """What the shell and the module look up, as files, so as not to start Python for nothing."""
+    is_armed = card.driver or card.told or card.by_hand or card.compactions or card.earlier_run
+    return {
+        "quiet": bool(card.run) and not is_armed,
+        "driven": card.driver in ("run", "tmux"),
+        "due": card.driver == "auto"
+        and bool(card.stopped or (card.note == "waiting" and card.told)),
+    }
+
+
+def save(home: Home, card: Card, before: Card) -> None:
     files.replace(path(home, card.session), json.dumps(vars(card)).encode(), durable=False)
+    was = _flags(before)
+    for name, is_set in _flags(card).items():
+        flag = path(home, card.session, name)
+        if is_set and not was[name]:
+            files.append(flag, "")
+        elif was[name] and not is_set and os.path.exists(flag):
+            os.unlink(flag)
 
 
 class Editing:
@@ -146,7 +176,7 @@ class Editing:
             raise ValueError("not a session id")
         home.prepare()
         self._home, self._session = home, session
-        self._lock = files.Lock(home.path("sessions", session + ".lock"), wait)
+        self._lock = files.Lock(path(home, session, "lock"), wait)
 
     def __enter__(self) -> Card:
         self._lock.__enter__()
@@ -157,7 +187,7 @@ class Editing:
     def __exit__(self, error: object, *_: object) -> None:
         try:
             if error is None and vars(self._card) != self._before:
-                save(self._home, self._card)
+                save(self._home, self._card, Card(self._session, self._before))
         finally:
             self._lock.__exit__()
 

@@ -1,0 +1,52 @@
+"""The Python side of the in-process module: what it reports, and what it is told to do."""
+
+from __future__ import annotations
+
+import json
+
+from segue.claude import edge, hookio
+from segue.display import tokens
+from segue.hooks import turns
+from segue.store import cards
+from segue.store.cards import Card
+from segue.store.home import Home
+
+
+def respond(home: Home) -> bytes:
+    given = hookio.ModuleInput(hookio.read_object()[0])
+    with cards.Editing(home, given.session, wait=3.0) as card:
+        turns.attach(home, card, given)
+        _take_charge(card, given.wish)
+        if given.event == "report":
+            orders = _report(card, given)
+        elif given.event == "switch":
+            state = "on" if card.driver == "auto" else "off"
+            orders = {"line": f"Segue: automatic handoffs are {state} for this session."}
+        else:
+            from segue.hooks import auto
+
+            orders = auto.hand_off(home, card, at_end=given.event == "end")
+    return json.dumps(orders).encode()
+
+
+def _take_charge(card: Card, wish: str) -> None:
+    """Under `segue run` or `segue watch`, their driver alone acts."""
+    card.has_module = True
+    wanted = wish == "on" or (wish != "off" and card.settings["auto"])
+    if wanted and not (card.driver or card.given_up):
+        card.driver, card.told = "auto", 0
+    elif card.driver == "auto" and not wanted:
+        card.release()
+
+
+def _report(card: Card, given: hookio.ModuleInput) -> dict[str, object]:
+    size = edge.Sized(given.breakdown)
+    if size.window:
+        card.host_window, card.host_ceiling = size.window, size.ceiling
+        card.categories = size.categories
+    before, card.handed_off_at = card.handed_off_at, 0
+    if not before:
+        return {}
+    after = tokens(given.tokens) if given.tokens else "an unknown fill"
+    line = f"Segue: handed off to a fresh context, from {tokens(before)} to {after}."
+    return {"line": f"{line} /segue-auto off stops this."}
