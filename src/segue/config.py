@@ -146,6 +146,7 @@ KEYS = {
     "brief_budget": Key(_whole(1), "The most characters in a brief. Sized by itself when unset."),
     "note_model": Key(_model, "The model that writes a missing note, or `off`."),
     "foundation_files": Key(_paths, "Files that a brief names, beside `CLAUDE.md`."),
+    "workflow_file": Key(_text, "The workflow's file. Unset, the one that is ACTIVE."),
     "auto": Key(_switch, "Automatic handoffs in ordinary sessions. Unset, as installed.", True),
     "ascii": Key(_switch, "Draw the status line in ASCII."),
     "categories": Key(_switch, "Add a second status line with what fills the context."),
@@ -155,7 +156,6 @@ KEYS = {
 }
 
 ALIASES = {"CTX_WARN_TOKENS": "warning", "CTX_CRITICAL_TOKENS": "critical"}
-_PATH_KEYS = ("foundation_files",)
 
 
 @dataclass(frozen=True)
@@ -183,12 +183,17 @@ class Config:
     brief_budget: int | None = None
     note_model: str = "haiku"
     foundation_files: tuple[str, ...] = ("session-state.md", "current-priorities.md")
+    workflow_file: str = ""
     auto: bool | None = None
     ascii: bool = False
     categories: bool = False
     status_wait: float = 1.5
     keep_days: int = 90
     keep_megabytes: int = 2000
+
+    @property
+    def bounds(self) -> list[float | None]:
+        return [self.low, self.warning, self.critical, self.emergency]
 
 
 def parse(key: str, value: object, where: str, how: Callable[[object], Any] | None = None) -> Any:
@@ -254,8 +259,11 @@ def _read(path: Path, *, trusted: bool) -> dict[str, Any]:
                 "config.toml, or use the flag."
             )
         values[key] = parse(key, value, f"{key} in {path}")
-        if key in _PATH_KEYS and not trusted:
-            _stay_inside(path, key, _paths(values[key]))
+    if not trusted:
+        _stay_inside(path, "foundation_files", values.get("foundation_files", []))
+        if workflow := values.get("workflow_file"):
+            _stay_inside(path, "workflow_file", [workflow])
+            values["workflow_file"] = str(path.parent / workflow)
     return values
 
 

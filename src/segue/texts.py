@@ -181,3 +181,40 @@ OWN_PROMPTS = (
     CHECK_FAILED,
 )
 """What a driver sends as a prompt. The ledger knows these by their first words."""
+
+WORKFLOW_RESUME = (
+    'Resume this workflow where it stands; do not restart it. Lines that start with ">" are '
+    "from its files."
+)
+WORKFLOW_INACTIVE = (
+    "This workflow is not active. Do not restart it, and resume it only if the user asks. Lines "
+    'that start with ">" are from its files.'
+)
+WORKFLOW_CLOSE = (
+    "Do not re-read or redo finished phases. Record each phase, gate iteration, agent and "
+    "decision with `segue workflow record`."
+)
+WORKFLOW_BOUND = "Segue: this work is tied to the workflow in ORCHESTRATION.yaml."
+WORKFLOW_MORE = "`segue workflow show` has the rest."
+WORKFLOW_ALERT = "The workflow, from its file:"
+WORKFLOW_BROKEN = "The workflow's file cannot be read. Mend it before you go on with it.\n{fault}"
+WORKFLOW_STALE = (
+    "Segue: the workflow's resumption section is stale: {why}. Bring it up to date with "
+    "`segue workflow record` (its --help has the forms), then carry on."
+)
+WORKFLOW_FIRST = (
+    "Before the note, use `segue workflow record` for any workflow event that is not yet recorded."
+)
+
+ESCALATE = "Segue: the context is nearly full. {rule} Your note goes in {note} (headings Q0 to Q4)."
+RULE_A = "finish the operation you are on, record it, and have your note ready for a handoff."
+RULE_B = (
+    "start no new work. Record where things stand, and tell the user that this session should end."
+)
+RULE_PERSON = (
+    "a person must decide whether the work goes on. Say where it stands, ask the user, and end "
+    "your turn."
+)
+DENY_FOR_PERSON = """\
+Segue: this call was not run, because a rule of the workflow says that a person must decide \
+whether the work goes on. Anything worth keeping can go in {note}. End your turn now."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from segue import files, texts
-from segue.hooks.policy import is_plain_recall
+from segue.hooks.own_commands import is_recall
 from segue.store import cards
 
 BATCH = {"tool_calls": [{"tool_name": "Bash", "tool_use_id": "t", "tool_response": ""}]}
@@ -152,4 +152,4 @@ def test_requests_are_plain_and_say_that_the_work_goes_on(text):
     ],
 )
 def test_only_a_plain_recall_needs_no_permission(command, allowed):
-    assert is_plain_recall(command) is allowed
+    assert is_recall(command) is allowed

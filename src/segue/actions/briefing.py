@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from segue import files
@@ -11,6 +12,7 @@ from segue.config import Config
 from segue.memory import brief, digest, note
 from segue.memory.ledger import Ledger, clean
 from segue.memory.sections import Surroundings
+from segue.store import bindings
 from segue.store.cards import Card
 from segue.store.runs import Run
 
@@ -21,15 +23,29 @@ def budget(card: Card, config: Config) -> int:
     return config.brief_budget or brief.budget_for(measure.now(card).window.ceiling)
 
 
-def compose(ledger: Ledger, folder: str, config: Config, size: int, lead: str = "") -> str:
+def compose(
+    ledger: Ledger, folder: str, config: Config, size: int, lead: str = "", workflow: str = ""
+) -> str:
     found = digest.gather(ledger)
-    return brief.compile_brief(found, _surroundings(found, folder, config), size, lead)
+    around = _surroundings(found, folder, config)
+    if workflow:
+        from segue.actions import workflows  # YAML is slow to import.
+
+        around = replace(around, workflow=workflows.for_brief(workflow, folder))
+    return brief.compile_brief(found, around, size, lead)
 
 
 def of_run(run: Run, card: Card, lead: str = "", most: int | None = None) -> str:
     config = resolve.config_of(run.home, card)
     size = budget(card, config)
-    return compose(Ledger(run.db), card.project, config, min(size, most or size), lead)
+    return compose(
+        Ledger(run.db),
+        card.project,
+        config,
+        min(size, most or size),
+        lead,
+        bindings.load(run.home, run.id),
+    )
 
 
 def keep(run: Run, text: str) -> Path:

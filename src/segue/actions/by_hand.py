@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from segue import files, texts
-from segue.actions import briefing, finding, measure, recording
+from segue.actions import briefing, finding, measure, recording, resolve, workflows
 from segue.memory.ledger import Ledger
-from segue.store import cards, runs
+from segue.store import bindings, cards, runs
 from segue.store.cards import Card
 from segue.store.home import Home
 
@@ -33,9 +33,15 @@ def resume(home: Home, session: str) -> str:
     with cards.Editing(home, session) as card:
         _ready(home, card)
         earlier = card.earlier_run if card.earlier_run in runs.ids(home) else _newest(home, card)
+        if earlier:
+            card.run, card.earlier_run, card.settings = earlier, earlier, {}
+        workflow = workflows.active(card.project, resolve.config_of(home, card))
+        if workflow and not bindings.load(home, card.run):
+            bindings.save(home, card.run, str(workflow))
+        measure.refresh(home, card)
         if not earlier:
-            return texts.NOTHING_TO_RESUME
-        card.run, card.earlier_run = earlier, earlier
+            bound = bindings.load(home, card.run)
+            return workflows.for_brief(bound, card.project) if bound else texts.NOTHING_TO_RESUME
         with recording.open_run(home, card) as run:
             recording.take_note(home, run.id)
             recording.catch_up(run)

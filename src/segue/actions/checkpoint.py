@@ -11,6 +11,7 @@ from segue import files
 from segue.actions import measure, project, recording
 from segue.memory.intake import Intake
 from segue.memory.ledger import Ledger, clean
+from segue.store import bindings
 from segue.store.cards import Card
 from segue.store.runs import Run
 
@@ -21,15 +22,20 @@ def make(run: Run, card: Card, trigger: str, seconds: float = float("inf")) -> P
     git = project.git_state(card.project)
     for name, title in project.commits_since(card.project, run.record.created) if git else ():
         Intake(Ledger(run.db), card.session).commit(name, title)
-    state = {
+    state: dict[str, object] = {
         "run": run.id,
         "session": card.session,
         "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         "trigger": trigger,
         "reading": measure.now(card).as_json(),
         "git": git and asdict(git) | {"head": clean(git.head), "changes": git.changes[:500]},
+        "workflow": None,
         "alert_delivered": False,
     }
+    if bound := bindings.load(run.home, run.id):
+        from segue.actions import workflows  # YAML is slow to import.
+
+        state["workflow"] = workflows.for_checkpoint(bound)
     return files.add_numbered(run.folder / "checkpoints", ".json", _text(state))
 
 

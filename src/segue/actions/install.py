@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from segue import files
+from segue import files, rewriting
 from segue.actions import settings_file
 from segue.actions.settings_file import Settings
 from segue.claude import edge, places, plugins, settings
@@ -97,9 +97,9 @@ def install(target: Target, host: str, *, auto: bool) -> Install:
     with files.Lock(home.path("install.lock"), wait=120):
         plugin = str(writer.write(home.root))
         record = _remember(target, before, chosen, auto=auto)
-        if _installed(target, chosen) != chosen and not settings_file.is_writable(path):
+        if _installed(target, chosen) != chosen and not rewriting.is_writable(path):
             raise ReadOnly(target)
-        if settings_file.is_writable(path):
+        if rewriting.is_writable(path):
             files.make_folder(path.parent)
             plugins.command(host, target.folder, "marketplace", "add", plugin, *target.scope)
             plugins.command(host, target.folder, "install", PLUGIN, *target.scope)
@@ -136,7 +136,7 @@ def uninstall(target: Target, host: str | None) -> bool:
     record = installs.load(home).get(str(path))
     if record is None and _restored(chosen, Install(""), chosen) == chosen:
         return False
-    if not settings_file.is_writable(path):
+    if not rewriting.is_writable(path):
         raise SegueError(f"{path} is read-only. Remove its three entries for Segue yourself.")
     home.prepare()
     with files.Lock(home.path("install.lock"), wait=120):
@@ -144,7 +144,8 @@ def uninstall(target: Target, host: str | None) -> bool:
             (("uninstall", PLUGIN), ("marketplace", "remove", writer.NAME)) if host else ()
         ):
             plugins.command(str(host), target.folder, *arguments, *target.scope, check=False)
-        settings_file.edit(path, lambda now: _put_back(path, now, record, before))
+        if path.parent.is_dir():
+            settings_file.edit(path, lambda now: _put_back(path, now, record, before))
         installs.save(home, {k: v for k, v in installs.load(home).items() if k != str(path)})
     return True
 

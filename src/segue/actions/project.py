@@ -86,6 +86,28 @@ def changed_since(project: str, start: float, ignored: set[str]) -> bool:
     return False
 
 
+def top(folder: str) -> str:
+    """The top of the repository, or `folder` outside one."""
+    return "".join(_git(folder, "rev-parse", "--show-toplevel")) or folder
+
+
+def files_named(project: str, name: str, seconds: float) -> list[str]:
+    """The project's own files of that name. Outside git, those that are found within `seconds`."""
+    if _git(project, "rev-parse", "--git-dir"):
+        listed = _git(project, "ls-files", "-co", "--exclude-standard", "--", f":(glob)**/{name}")
+        found = [os.path.join(project, p) for p in listed if not _NOT_WORK & {*p.split("/")}]
+    else:
+        found, deadline = [], time.monotonic() + seconds
+        for folder, folders, names in os.walk(project):
+            late = time.monotonic() > deadline
+            folders[:] = [] if late else sorted(set(folders) - _NOT_WORK)
+            found += [os.path.join(folder, name)] * (name in names)
+    # A link in a clone can point anywhere.
+    inside = os.path.join(os.path.realpath(project), "")
+    real = {os.path.realpath(path): path for path in found if os.path.isfile(path)}
+    return sorted(path for target, path in real.items() if target.startswith(inside))
+
+
 def tracks(project: str, ending: str) -> bool:
     """Whether the repository has a file whose path ends with `ending`."""
     found = _git(project, "ls-files", "-co", "--exclude-standard", "--", f"*{ending}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from segue import config
@@ -9,7 +10,7 @@ from segue.actions import measure
 from segue.claude import places, settings, tail
 from segue.errors import SegueError
 from segue.gauge import tiers
-from segue.store import installs
+from segue.store import bindings, installs
 from segue.store.cards import Card
 from segue.store.home import Home
 
@@ -24,7 +25,7 @@ def config_of(home: Home, card: Card) -> config.Config:
 
 def strictly(home: Home, card: Card, flags: dict[str, Any] | None = None) -> config.Config:
     chosen = config.load(home.root, card.project, card.flags | (flags or {}))
-    _fill_in(home, card, chosen)
+    _fill_in(home, card, chosen, flags)
     tiers.resolve(measure.reading(card, tail.Tail()).window, chosen=card.settings["bounds"])
     return chosen
 
@@ -39,16 +40,29 @@ def leniently(home: Home, card: Card) -> str:
     return ""
 
 
-def _fill_in(home: Home, card: Card, chosen: config.Config) -> None:
+def _fill_in(
+    home: Home, card: Card, chosen: config.Config, flags: dict[str, Any] | None = None
+) -> None:
     own = [*config.user_files(home.root), *config.project_files(card.project)]
     files = [*map(str, own), *places.settings_files(card.project), home.path("installs.json")]
     install = installs.covering(home, card.project)
+    bound = bindings.load(home, card.run)
+    files += [bindings.path(home, card.run), bound]
     card.stamp = measure.stamp(files)
+    level, news = None, ""
+    if bound:
+        from segue.actions import workflows  # YAML is slow to import.
+
+        level, news = workflows.for_card(bound, card.settings.get("criticality", ""))
+    by_flag = "criticality" in card.flags | (flags or {})
     card.settings = {
         "files": files,
         "window": chosen.window,
-        "criticality": chosen.criticality,
-        "bounds": [chosen.low, chosen.warning, chosen.critical, chosen.emergency],
+        "criticality": level if level and not by_flag else chosen.criticality,
+        "workflow": "" if level is None else bound,
+        "workflow_news": news,
+        "workflow_name": os.path.basename(chosen.workflow_file),
+        "bounds": chosen.bounds,
         "auto": bool(install and install.auto) if chosen.auto is None else chosen.auto,
         "ascii": chosen.ascii,
         "categories": chosen.categories,

@@ -1,28 +1,22 @@
-"""Editing one of the host's settings files, without losing anyone else's edit."""
+"""Reading and writing one of the host's settings files, in the style that it has."""
 
 from __future__ import annotations
 
 import codecs
 import json
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from segue import files, limits
+from segue import files, limits, rewriting
 from segue.claude import settings
-from segue.errors import SegueError
 
 Settings = dict[str, Any]
 
 
 def raw(path: Path) -> bytes | None:
-    try:
-        with path.open("rb") as file:
-            return file.read(limits.CONFIG_BYTES + 1)
-    except FileNotFoundError:
-        return None
+    return rewriting.raw(path, limits.CONFIG_BYTES)
 
 
 def parse(path: Path, data: bytes | None) -> Settings:
@@ -31,14 +25,6 @@ def parse(path: Path, data: bytes | None) -> Settings:
 
 def read(path: Path) -> Settings:
     return parse(path, raw(path))
-
-
-def is_writable(path: Path) -> bool:
-    """A file marked read-only is left alone, even by root."""
-    target = path.resolve()
-    folder = next(folder for folder in target.parents if folder.exists())
-    things = [folder, target] if target.exists() else [folder]
-    return all(os.access(thing, os.W_OK) and thing.stat().st_mode & 0o222 for thing in things)
 
 
 def render(chosen: Settings, like: bytes | None) -> bytes:
@@ -54,14 +40,4 @@ def render(chosen: Settings, like: bytes | None) -> bytes:
 
 def edit(path: Path, change: Callable[[Settings], bytes | None]) -> None:
     """Replace the file with what `change` makes of it, or remove it for None."""
-    for _ in range(5):
-        before = raw(path)
-        after = change(parse(path, before))
-        if raw(path) != before:
-            continue
-        if after is None:
-            path.unlink(missing_ok=True)
-        elif after != before:
-            files.replace(path, after)
-        return
-    raise SegueError(f"{path} keeps changing. Close whatever is writing it, and try again.")
+    rewriting.rewrite(path, limits.CONFIG_BYTES, lambda before: change(parse(path, before)))

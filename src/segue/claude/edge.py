@@ -58,16 +58,17 @@ def input_tokens(usage: dict[str, Any]) -> int:
     return sum(count(usage.get(key)) for key in keys)
 
 
+def usage(message: dict[str, Any]) -> dict[str, Any]:
+    """With an advisor, the top level adds up two passes over the same context."""
+    top = table(message.get("usage"))
+    passes = [p for p in tables(top.get("iterations")) if p.get("type") == "message"]
+    return passes[-1] if passes and input_tokens(passes[-1]) else top
+
+
 def fill(message: dict[str, Any]) -> int:
     """The four usage counts of a response, or 0 if it is not a real one."""
-    if message.get("model") == "<synthetic>":
-        return 0
-    usage = table(message.get("usage"))
-    # With an advisor, the top level adds up two passes over the same context.
-    passes = [p for p in tables(usage.get("iterations")) if p.get("type") == "message"]
-    if passes and input_tokens(passes[-1]):
-        usage = passes[-1]
-    return input_tokens(usage) and input_tokens(usage) + count(usage.get("output_tokens"))
+    counts = {} if message.get("model") == "<synthetic>" else usage(message)
+    return input_tokens(counts) and input_tokens(counts) + count(counts.get("output_tokens"))
 
 
 class Sized:

@@ -49,6 +49,10 @@ class ToolCall:
         return edge.text(self.input.get("file_path"))
 
     @property
+    def is_edit(self) -> bool:
+        return self.name in FILE_TOOLS and self.name != "Read"
+
+    @property
     def command(self) -> str:
         return edge.text(self.input.get("command")) if self.name == "Bash" else ""
 

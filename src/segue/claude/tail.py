@@ -103,13 +103,19 @@ def _rows(line: bytes, *, inputs: bool) -> list[dict[str, Any]]:
 
 def _add(tail: Tail, rows: list[dict[str, Any]]) -> None:
     for row in rows:
-        attachment = edge.table(row.get("attachment"))
-        if row.get("type") == "user":
-            content = edge.table(row.get("message")).get("content")
-            tail.added += size(content)
-            tail.calls.update(edge.text(b.get("tool_use_id")) for b in edge.tables(content))
-        elif edge.text(attachment.get("type")) in _SENT_ATTACHMENTS:
-            tail.added += len(str(attachment.get("content") or attachment.get("prompt")))
+        tail.added += added_by(row)
+        blocks = edge.tables(edge.table(row.get("message")).get("content"))
+        tail.calls.update(edge.text(block.get("tool_use_id")) for block in blocks)
+
+
+def added_by(row: dict[str, Any]) -> int:
+    """The bytes that a row other than a response adds to the next request."""
+    if row.get("type") == "user":
+        return size(edge.table(row.get("message")).get("content"))
+    attachment = edge.table(row.get("attachment"))
+    if edge.text(attachment.get("type")) in _SENT_ATTACHMENTS:
+        return len(str(attachment.get("content") or attachment.get("prompt")))
+    return 0
 
 
 def size(content: object) -> int:

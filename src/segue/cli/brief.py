@@ -13,6 +13,7 @@ from segue.actions import briefing, finding
 from segue.cli.options import RunName, Transcript, Window
 from segue.display import one_line
 from segue.memory.ledger import Ledger
+from segue.store import bindings
 from segue.store.cards import Card
 from segue.store.home import Home
 from segue.store.runs import Run
@@ -37,7 +38,8 @@ def command(
     with finding.ledger_of(home, card) as (ledger, folder):
         if write_note:
             _write_note(home, card, ledger, folder, chosen)
-        print(briefing.compose(ledger, folder, chosen, briefing.budget(card, chosen)))
+        size, workflow = briefing.budget(card, chosen), bindings.load(home, card.run)
+        print(briefing.compose(ledger, folder, chosen, size, workflow=workflow))
 
 
 def _write_note(home: Home, card: Card, ledger: Ledger, folder: str, chosen: config.Config) -> None:

@@ -8,11 +8,12 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from segue import config
-from segue.actions import finding, gate, measure
+from segue.actions import finding, measure
 from segue.claude import places
 from segue.cli.options import Json, Transcript, Window, print_json
 from segue.errors import UsageError
 from segue.store.home import Home
+from segue.workflow import gate
 
 
 def _text(help: str) -> Parameter:

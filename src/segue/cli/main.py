@@ -25,6 +25,8 @@ COMMANDS = {
     "brief": "Print the brief that a fresh context would start from.",
     "recall": "Search everything said and done in a run.",
     "gate": "Print the question that asks, between phases, whether to compact.",
+    "workflow": "Keep a multi-phase workflow's resumption state.",
+    "calibrate": "Measure your own transcripts, and recommend bounds.",
     "list": "List runs.",
     "show": "Show one run: its fill over time, and each session.",
     "prune": "Remove old runs.",

@@ -17,6 +17,12 @@ Transcript = Annotated[
     str | None, Parameter(help="Read this transcript, and store nothing.", metavar="FILE")
 ]
 RunName = Annotated[str | None, Parameter(help="A run's id, the start of one, or its name.")]
+WorkflowFile = Annotated[
+    str | None, Parameter(help="The workflow's file, whatever its status.", metavar="FILE")
+]
+Workflow = Annotated[
+    str | None, Parameter(help="Bind the run to this ORCHESTRATION.yaml.", metavar="FILE")
+]
 Window = Annotated[str | None, Parameter(help=config.KEYS["window"].help, metavar="TOKENS")]
 Criticality = Annotated[
     str | None, Parameter(help="C1 to C4: selects the default bounds.", metavar="C")

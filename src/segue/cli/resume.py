@@ -9,10 +9,11 @@ from cyclopts import Parameter
 
 from segue.actions import finding
 from segue.cli import supervising
-from segue.cli.options import ClaudeArgs, Json, RunName, RunOptions, Tty
+from segue.cli.options import ClaudeArgs, Json, RunName, RunOptions, Tty, Workflow
 from segue.errors import SegueError
 from segue.gauge import tiers
 from segue.relay import starting
+from segue.store import bindings
 from segue.store.home import Home
 from segue.store.runs import Run
 
@@ -28,12 +29,13 @@ def command(
         ),
     ] = "",
     tty: Tty = False,
+    workflow: Workflow = None,
     options: RunOptions | None = None,
     json: Json = False,
     claude_arg: ClaudeArgs = None,
 ) -> int:
     flags = (options or RunOptions()).flags()
-    home = Home.locate()
+    home, bound = Home.locate(), supervising.workflow_path(workflow)
     with Run(home, finding.run_id(home, run, supervised=True)) as found:
         with starting.sole_supervisor(found):
             found.reload()
@@ -53,4 +55,6 @@ def command(
             if claude_arg or "permission_mode" in flags:
                 record.denied = []
             config = supervising.check(home, record.project, record.flags, record.claude_args)
+            if bound:
+                bindings.save(home, found.id, bound)
             return supervising.carry_on(found, config, message.strip(), json=json)

@@ -9,13 +9,15 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from segue import files, limits
+from segue.actions import finding
 from segue.cli import supervising
-from segue.cli.options import ClaudeArgs, Json, RunOptions, Tty
+from segue.cli.options import ClaudeArgs, Json, RunOptions, Tty, Workflow
 from segue.errors import UsageError
 from segue.gauge import tiers
 from segue.memory.ledger import Ledger, clean
 from segue.relay import starting, tmux
-from segue.store import cards, runs
+from segue.relay.events import EXIT_STATUS
+from segue.store import bindings, cards, runs
 from segue.store.home import Home
 from segue.store.runs import Run
 
@@ -41,12 +43,14 @@ def command(
         ),
     ] = "",
     tty: Tty = False,
+    workflow: Workflow = None,
     options: RunOptions | None = None,
     json: Json = False,
     claude_arg: ClaudeArgs = None,
 ) -> int:
     flags = {"default_warning": tiers.RUN_WARNING} | (options or RunOptions()).flags()
     words = _task(task, file)
+    bound = supervising.workflow_path(workflow)
     if tty:
         tmux.require()
     home, project = Home.locate(), os.getcwd()
@@ -60,9 +64,13 @@ def command(
                     f"The run named {name!r} has another task. Use a new --name, or add to this "
                     "one with `segue resume --message`."
                 )
-            if run.record.outcome == "done":
+            # Only `segue resume` shows that a person has decided; a scheduler repeats this command.
+            held = run.record.outcome == "needs_person" and finding.last_card(run).escalation
+            if run.record.outcome == "done" or held:
                 supervising.conclude(run, json=json)
-                return 0
+                return EXIT_STATUS[run.record.outcome]
+            if bound:
+                bindings.save(home, run.id, bound)
             run.record.name, run.record.mode = name, "tty" if tty else "headless"
             run.record.flags, run.record.claude_args = flags, claude_arg or []
             return supervising.carry_on(run, config, "" if earlier else words, json=json)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
-from segue.actions import resolve, tidying
+from segue.actions import resolve, tidying, workflows
 from segue.claude import launch, settings
 from segue.cli.options import print_json
 from segue.cli.progress import Progress
@@ -18,9 +19,11 @@ from segue.relay import starting, supervisor
 from segue.relay.events import EXIT_STATUS
 from segue.relay.headless import Headless
 from segue.relay.tty import Tty
+from segue.store import bindings
 from segue.store.cards import Card
 from segue.store.home import Home
 from segue.store.runs import Run
+from segue.workflow import file as workflow_file
 
 
 def check(home: Home, project: str, flags: dict[str, Any], claude_args: list[str]) -> Config:
@@ -36,6 +39,13 @@ def check(home: Home, project: str, flags: dict[str, Any], claude_args: list[str
     return config
 
 
+def workflow_path(given: str | None) -> str:
+    """A file that is no workflow is refused before anything starts."""
+    if given is not None:
+        workflow_file.read(Path(given))
+    return os.path.abspath(given) if given else ""
+
+
 def carry_on(run: Run, config: Config, words: str, *, json: bool) -> int:
     with starting.catching_signals() as caught:
         with Progress(sys.stderr if json else sys.stdout) as progress:
@@ -44,6 +54,11 @@ def carry_on(run: Run, config: Config, words: str, *, json: bool) -> int:
                 progress.say(
                     "ANTHROPIC_API_KEY is set: this run uses that API key, not a subscription."
                 )
+            if not bindings.load(run.home, run.id):
+                if line := workflows.mention(
+                    run.record.project, config, "--workflow binds a run to it."
+                ):
+                    progress.say(line)
             driver = Tty if run.record.mode == "tty" else Headless
             starting.carry(driver(run, config, progress), words, caught)
         tidying.now_and_then(run.home, config, spare=run.id)

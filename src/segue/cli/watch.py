@@ -8,7 +8,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from segue import config
-from segue.cli.options import Json, Supervision, print_json
+from segue.cli import supervising
+from segue.cli.options import Json, Supervision, Workflow, print_json
 from segue.cli.progress import Progress
 from segue.gauge import tiers
 from segue.relay import starting, tmux
@@ -33,13 +34,14 @@ def command(
             help="Hand off at this fill, in percent or tokens. Default: 50%.", metavar="FILL"
         ),
     ] = None,
+    workflow: Workflow = None,
     options: Supervision | None = None,
     json: Json = False,
 ) -> int:
     flags = {"default_warning": tiers.WATCH_WARNING} | (options or Supervision()).flags()
     if threshold is not None:
         flags["warning"] = config.parse("warning", threshold, "--threshold")
-    found = tmux.find(pane)
+    found, bound = tmux.find(pane), supervising.workflow_path(workflow)
     with (
         starting.catching_signals() as caught,
         Progress(sys.stderr if json else sys.stdout) as shown,
@@ -48,7 +50,7 @@ def command(
             f"Watching pane {found.id}. Ctrl-C stops watching, and leaves the session as it is."
         )
         record = Watch(
-            Home.locate(), found, flags, task.strip(), shown, caught
+            Home.locate(), found, flags, task.strip(), shown, caught, bound
         ).until_the_pane_ends()
         shown.say(record.reason or "The pane has closed.")
     if json:

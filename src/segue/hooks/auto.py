@@ -13,7 +13,11 @@ _SECONDS = 10.0
 
 def hand_off(home: Home, card: Card, *, at_end: bool) -> dict[str, object]:
     waits = at_end and card.note == "waiting"
-    if card.driver != "auto" or not (waits or (card.stopped and not at_end)):
+    if (
+        card.driver != "auto"
+        or card.stopped == "person"
+        or not (waits or (card.stopped and not at_end))
+    ):
         return {}
     if card.stopped == "no_room":
         return _fall_back(card, "a fresh context has no room to work")

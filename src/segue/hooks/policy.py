@@ -8,11 +8,10 @@ from segue import texts
 from segue.claude.hookio import FILE_TOOLS, Answer, ToolCall
 from segue.gauge.reading import Reading
 from segue.gauge.tiers import CRITICAL, EMERGENCY, LOW, NOMINAL, WARNING
+from segue.hooks import own_commands
 from segue.store.cards import Card
 
 _DENIALS = 3
-_PLAIN = " _-.,:/+=@%"
-_UNQUOTE = str.maketrans("", "", "'\"")
 _ADVICE = {
     WARNING: " Claude has been asked to update its note.",
     CRITICAL: " A checkpoint is saved.",
@@ -22,10 +21,22 @@ _ADVICE = {
 
 def judge(card: Card, reading: Reading, note: str, *, in_batch: bool) -> Answer:
     card.tier, card.fill = reading.tier, reading.tokens or 0
+    rule, told = None, card.told
+    if workflow := card.settings.get("workflow"):
+        from segue.workflow import escalation
+
+        rule = escalation.at_tier(card.settings["criticality"], card.tier)
+        if rule and rule.needs_person and card.driver and not card.escalated:
+            card.escalation, card.escalated = rule.for_person, True
     answer = _supervise(card, reading, note, in_batch) if card.driver else _assist(card, note)
+    if workflow and answer.context and card.driver and not told:
+        answer.context += f"\n\n{texts.WORKFLOW_FIRST}"
+    elif rule and answer.context and not card.driver:
+        answer.context = texts.ESCALATE.format(rule=rule.for_model, note=note)
     if card.tier > card.shown and card.tier >= LOW:
         card.shown = card.tier
         advice = "" if card.driver else _ADVICE.get(card.tier, "")
+        advice += f" {rule.for_person}" if rule and (rule.needs_person or not card.driver) else ""
         answer.notice = f"Segue: context at {reading.describe()}, tier {reading.tier_name}.{advice}"
     return answer
 
@@ -42,8 +53,10 @@ def _supervise(card: Card, reading: Reading, note: str, in_batch: bool) -> Answe
     if in_batch:
         card.stopped = card.stopped or _reason_to_stop(card, reading)
         card.denials_seen = card.denials
+    if card.stopped and card.escalation:
+        card.stopped = "person"
     if card.stopped:
-        return Answer(stop=texts.STOPPED)
+        return Answer(stop=f"Segue: {card.escalation}" if card.escalation else texts.STOPPED)
     tier = max(card.tier, WARNING if card.overtime else NOMINAL)
     if card.note or tier < WARNING or tier <= card.told:
         return Answer()
@@ -61,34 +74,24 @@ def _reason_to_stop(card: Card, reading: Reading) -> str:
     return "forced" if had_its_chance or (card.denials >= _DENIALS and card.denials_seen) else ""
 
 
-def guard(card: Card, call: ToolCall, note: str) -> Answer:
+def guard(card: Card, call: ToolCall, note: str, *, can_write: bool = True) -> Answer:
     """Before a tool runs."""
     if call.name in FILE_TOOLS and os.path.normpath(call.path) == note:
+        return Answer(allow=True)
+    if card.driver and card.stopped == "person":
+        return _deny(card, call, texts.DENY_FOR_PERSON.format(note=note))
+    has_workflow = card.driver in ("run", "tmux") or card.settings.get("workflow")
+    if has_workflow and can_write and own_commands.is_workflow(call.command, card.project):
         return Answer(allow=True)
     if card.driver and (card.note or card.stopped):
         return _deny(card, call, texts.DENY_AFTER_NOTE.format(note=note))
     if card.driver and card.tier >= CRITICAL and card.told and call.name not in FILE_TOOLS:
         return _deny(card, call, texts.DENY.format(note=note))
     card.denials = card.denials_seen = 0
-    return Answer(allow=is_plain_recall(call.command))
+    return Answer(allow=own_commands.is_recall(call.command))
 
 
 def _deny(card: Card, call: ToolCall, reason: str) -> Answer:
     card.denials += 1
     card.denied = [*card.denied[-199:], call.id]
     return Answer(deny=reason)
-
-
-def is_plain_recall(command: str) -> bool:
-    """Whether the shell would run `segue recall` with some words, and do nothing else."""
-    if not command.startswith("segue recall ") or "--transcript" in command.translate(_UNQUOTE):
-        return False
-    quote = ""
-    for char in command.rstrip():
-        if char == quote:
-            quote = ""
-        elif not quote and char in "'\"":
-            quote = char
-        elif char in "$`\\!" if quote == '"' else not (quote or char.isalnum() or char in _PLAIN):
-            return False
-    return not quote

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from segue.actions import checkpoint, recording
-from segue.claude.hookio import HookInput
+from segue import texts
+from segue.actions import checkpoint, measure, recording
+from segue.claude import edge, tools
+from segue.claude.hookio import HookInput, ToolCall
 from segue.errors import SegueError
 from segue.gauge import tiers
 from segue.memory.ledger import clean
-from segue.store import signals
+from segue.plugin import writer
+from segue.store import bindings, signals
 from segue.store.cards import Card
 from segue.store.home import Home
 
@@ -40,12 +44,31 @@ def take_note(home: Home, card: Card) -> None:
         signals.record(home, card.run, card.session, "note", status)
 
 
+def bind(home: Home, card: Card, edits: list[ToolCall]) -> None:
+    """The model has edited a workflow's file, or tried to."""
+    for call in edits:
+        if tools.apparent_ending(edge.content_text(call.response)) == "ok":
+            with logged(home, "binding the workflow"):
+                bindings.save(home, card.run, os.path.join(card.project, call.path))
+    measure.refresh(home, card)
+
+
+def teach(card: Card, *, with_state: bool) -> str:
+    """The workflow's skill. Listing it for the model instead would show it in every project."""
+    from segue.actions import workflows  # YAML is slow to import.
+
+    state = workflows.for_brief(card.settings["workflow"], card.project) if with_state else ""
+    return f"{texts.WORKFLOW_BOUND} {writer.skill_text('workflow')}\n\n{state}".strip()
+
+
 def save_point(home: Home, card: Card, hook: HookInput) -> None:
     """The turn is about to be ended, or a high tier has been reached."""
     with logged(home, "checkpoint"), recording.open_run(home, card, _LOCK_SECONDS) as run:
-        if not card.driver:
+        # A supervisor makes its own checkpoint as it hands off or stops.
+        by_rule = card.settings.get("workflow") and not card.stopped
+        if not card.driver or by_rule or (card.driver, card.stopped) == ("auto", "person"):
             checkpoint.make(run, card, tiers.NAMES[card.tier], _SECONDS)
-        elif card.stopped:
+        if card.stopped:
             recording.catch_up(run, _SECONDS)
             recording.add_batch(run, card.session, hook.calls)
 

@@ -6,16 +6,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from segue import files, texts
-from segue.actions import briefing, checkpoint, measure, recording, resolve, tidying
+from segue.actions import briefing, checkpoint, measure, project, recording, resolve, tidying
 from segue.claude import places
 from segue.claude.hookio import HookInput
 from segue.display import tokens
+from segue.gauge.reading import Reading
 from segue.hooks import parts, turns
 from segue.hooks.rare import logged
 from segue.plugin.writer import PARTS
-from segue.store import cards, signals
+from segue.store import bindings, cards, signals
 from segue.store.cards import Card
 from segue.store.home import Home
+from segue.workflow import FILE_NAME, escalation
 
 _SECONDS = 20.0
 _LOCK_SECONDS = 3.0
@@ -47,6 +49,8 @@ def handle(home: Home, card: Card, hook: HookInput) -> tuple[dict[str, str], str
             pieces, notice = _after_clear(home, card, before)
         else:
             _start(home, card, hook.cause)
+        if hook.event == "SessionStart" and hook.cause != "compact" and not pieces:
+            notice = " ".join(filter(None, (notice, _mention_workflow(home, card))))
     if hook.event == "SessionStart" and card.driver:
         signals.record(home, card.run, card.session, "started", hook.cause)
     padded = pieces + [""] * (PARTS - len(pieces))
@@ -68,6 +72,19 @@ def _start(home: Home, card: Card, source: str) -> None:
     card.begin_turn()
 
 
+def _mention_workflow(home: Home, card: Card) -> str:
+    """Only the person is told, since the file may be stale or may have come with a clone."""
+    config = resolve.config_of(home, card)
+    if card.driver or bindings.load(home, card.run):
+        return ""
+    if not (config.workflow_file or project.files_named(card.project, FILE_NAME, 0.1)):
+        return ""
+    from segue.actions import workflows  # YAML is slow to import.
+
+    line = workflows.mention(card.project, config, "/segue:resume takes it up.")
+    return line and f"Segue: {line}"
+
+
 def _end(home: Home, card: Card, reason: str) -> None:
     recording.take_note(home, card.run)
     if card.opened or card.fill:
@@ -86,6 +103,7 @@ def _before_compaction(home: Home, card: Card, trigger: str) -> None:
     with recording.open_run(home, card, _LOCK_SECONDS) as run:
         path = checkpoint.make(run, card, f"compaction ({trigger})", _SECONDS)
     card.compacting = [*card.compacting[:2], str(path)]
+    card.fill = reading.tokens or card.fill
 
 
 def _after_compaction(home: Home, card: Card) -> tuple[list[str], str]:
@@ -93,21 +111,33 @@ def _after_compaction(home: Home, card: Card) -> tuple[list[str], str]:
         with logged(home, "checkpoint"):
             _before_compaction(home, card, "")
     trigger, fill, saved = card.compacting
+    alert = texts.ALERT.format(trigger=trigger, fill=fill, checkpoint=saved or home.run(card.run))
+    notice = f"Segue: compacted at {fill}. The brief has brought your words back."
+    before = Reading(card.fill or None, 0, measure.now(card).window, [])
     card.compacted_from = measure.look(card).measured or 0
     card.compacted_at = datetime.now(UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
     card.compacting, card.peak, card.start, card.fresh = [], 0, 0, True
     card.compactions += 1
     card.begin_again()
     signals.record(home, card.run, card.session, "compacted", trigger)
+    if workflow := card.settings.get("workflow"):
+        from segue.actions import workflows
+
+        with logged(home, "workflow"):
+            alert += f"\n{workflows.alert(workflow, card)}"
+            workflows.record_compaction(workflow, before, trigger, saved)
+        if rule := escalation.at_compaction(card.settings["criticality"], card.compactions):
+            alert, notice = f"{alert}\n{rule.for_model}", f"{notice} {rule.for_person}"
+            if card.driver:
+                card.escalation, card.stopped = rule.for_person, "person"
     with recording.open_run(home, card, _LOCK_SECONDS) as run:
         recording.catch_up(run, _SECONDS)
-        alert = texts.ALERT.format(trigger=trigger, fill=fill, checkpoint=saved or run.folder)
         pieces, brief = parts.of_brief(run, card, before=alert)
         with logged(home, "checkpoint"):
             briefing.keep(run, brief)
             if saved:
                 checkpoint.mark_delivered(Path(saved))
-    return pieces, f"Segue: compacted at {fill}. The brief has brought your words back."
+    return pieces, notice
 
 
 def _after_clear(home: Home, card: Card, before: Card) -> tuple[list[str], str]:

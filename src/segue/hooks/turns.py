@@ -15,6 +15,7 @@ from segue.hooks import policy
 from segue.store import cards, signals
 from segue.store.cards import Card
 from segue.store.home import Home
+from segue.workflow import FILE_NAME
 
 _NO_MODULE = (
     "Segue: its module is not running here, so this session is in assisted mode, with no "
@@ -71,7 +72,7 @@ def _prompt(home: Home, card: Card, hook: HookInput) -> Answer:
         card.unread, card.prompted = False, True
     if source == "user":
         card.handoff = {"ready": "stale", "go": "", "wait": ""}.get(card.handoff, card.handoff)
-        card.told = 0 if card.driver else card.told
+        card.told, card.escalation = 0 if card.driver else card.told, ""
     signals.record(home, card.run, card.session, "prompt", source)
     if not card.opened:
         from segue.hooks import rare
@@ -94,6 +95,11 @@ def _batch(home: Home, card: Card, hook: HookInput) -> Answer:
         from segue.hooks import rare
 
         rare.take_note(home, card)
+    names = (FILE_NAME, card.settings.get("workflow_name") or FILE_NAME)
+    if edits := [c for c in hook.calls if c.is_edit and os.path.basename(c.path) in names]:
+        from segue.hooks import rare
+
+        rare.bind(home, card, edits)
     reading = _fresh_reading(card, hook.calls)
     if reading.tokens is not None:
         size = reading.window
@@ -111,11 +117,30 @@ def _judge(home: Home, card: Card, hook: HookInput, reading: Reading) -> Answer:
         from segue.hooks import rare
 
         rare.save_point(home, card, hook)
-    if card.driver == "auto":
+    if not (answer.context or card.stopped):
+        answer.context = _workflow_news(card, hook)
+    if card.driver == "auto" and card.stopped != "person":
         answer.stop = ""  # The module ends the turn, once the brief is ready.
     if answer.stop:
         signals.record(home, card.run, card.session, "halt", card.stopped)
     return answer
+
+
+def _workflow_news(card: Card, hook: HookInput) -> str:
+    """Once a context, the protocol; and once, that the file is stale or broken."""
+    said = []
+    if card.settings.get("workflow") and not card.taught:
+        from segue.hooks import rare
+
+        has_brief = card.restoring or card.earlier_run or texts.BRIEF_TITLE in hook.prompt
+        said.append(
+            rare.teach(card, with_state=bool(card.driver and hook.prompt and not has_brief))
+        )
+        card.taught = True
+    if (news := card.settings.get("workflow_news", "")) != card.workflow_news:
+        said.append(news)
+        card.workflow_news = news
+    return "\n\n".join(said).strip()
 
 
 def _fresh_reading(card: Card, calls: list[ToolCall]) -> Reading:
@@ -146,7 +171,7 @@ def _is_near(card: Card, reading: Reading, found: tail.Tail) -> bool:
 
 
 def _tool(home: Home, card: Card, hook: HookInput) -> Answer:
-    answer = policy.guard(card, hook.call, home.note(card.run))
+    answer = policy.guard(card, hook.call, home.note(card.run), can_write=hook.can_write)
     if card.driver == "tmux" and not answer.deny:
         signals.record(home, card.run, card.session, "tool", hook.call.name)
     return answer

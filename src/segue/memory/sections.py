@@ -64,6 +64,7 @@ class Surroundings:
     """Paths in the newest note that do not exist."""
     modified: dict[str, float] = field(default_factory=dict)
     workflow: str = ""
+    """Its resumption prompt, which does its own quoting."""
 
 
 def build(digest: Digest, around: Surroundings) -> list[Section]:
@@ -76,7 +77,7 @@ def build(digest: Digest, around: Surroundings) -> list[Section]:
         *_newest_note(digest, around, parsed),
         _failed_check(digest.check),
         _last_word(digest),
-        _listing("## Workflow", "workflow state", [around.workflow], Rank.SHORT_INPUT, quote),
+        _listing("## Workflow", "workflow state", [around.workflow], Rank.NOW + 0.9, str),
         talk.section(_EARLIER, range(now), current=False),
         _accumulated("## Dead ends: do not try these again", parsed, notes.DEAD_ENDS),
         _accumulated("## Decisions", parsed, notes.DECISIONS),

@@ -69,6 +69,11 @@ def status_command(home: str, theirs: str) -> list[str]:
     return [shell, flag, _RUN_OR_THEIRS if theirs else _RUN_IF_THERE, *rest]
 
 
+def skill_text(name: str) -> str:
+    """A skill's instructions, without its header."""
+    return (_SOURCE / "skills" / name / "SKILL.md").read_text("utf-8").split("---\n", 2)[2].strip()
+
+
 def _outdated(home: str) -> dict[Path, bytes]:
     wanted = {folder(home) / name: os.fsencode(text) for name, text in contents(home).items()}
     return {p: data for p, data in wanted.items() if not p.is_file() or p.read_bytes() != data}

@@ -132,6 +132,8 @@ class Driver(ABC):
         # A turn that is cut short can leave its note behind, with no hook to take it in.
         note = recording.take_note(self.home, self.run.id) or card.note
         stopped = turn.stopped or card.stopped or ("note" if note == "continue" else "")
+        if card.escalation and (stopped or turn.fault in ("too_long", "refused")):
+            stopped = "person"
         warned = turn.warned or card.told >= tiers.WARNING
         text = card.escalation if stopped == "person" else turn.text
         return replace(turn, text=text, note=note, stopped=stopped, warned=warned)

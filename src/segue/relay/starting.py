@@ -80,4 +80,8 @@ def _way_back_in(driver: Driver) -> str:
     card = driver.card()
     ending = next((s.ending for s in driver.run.sessions if s.id == driver.session), "")
     full = card.told and measure.now(card).tier >= tiers.WARNING and card.note
-    return "brief" if card.stopped or ending.startswith("handoff") or full else "resume"
+    return (
+        "brief"
+        if card.stopped or card.escalation or ending.startswith("handoff") or full
+        else "resume"
+    )

@@ -18,7 +18,7 @@ from segue.relay.driver import Report
 from segue.relay.supervisor import Supervisor
 from segue.relay.tmux import Pane
 from segue.relay.watcher import Watcher, host_in
-from segue.store import cards
+from segue.store import bindings, cards
 from segue.store.cards import Card
 from segue.store.home import Home
 from segue.store.runs import Record, Run
@@ -36,6 +36,7 @@ class Watch:
     task: str
     report: Report
     caught: list[int]
+    workflow: str = ""
 
     def until_the_pane_ends(self) -> Record:
         """Returns the record of the last run."""
@@ -46,7 +47,7 @@ class Watch:
         with files.Lock(self.home.path("hosts", f"pane-{self.place}.lock"), wait=0.2, busy=busy):
             while True:
                 record = self._one_run(*self._session())
-                self.task = ""
+                self.task = self.workflow = ""
                 stuck = record.outcome in ("no_progress", "no_room", "failed")
                 if self.caught or stuck or host_in(self.pane) is None:
                     return record
@@ -75,6 +76,8 @@ class Watch:
             self.report.say(f"Run {run.id}")
             record.mode, record.flags, record.pane = "watch", self.flags, self.place
             record.has_task = record.has_task or bool(self.task)
+            if self.workflow:
+                bindings.save(self.home, run.id, self.workflow)
             driver = Watcher(run, config, self.report, self.pane, host)
             recording.catch_up(run)
             if self.task:

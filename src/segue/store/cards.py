@@ -73,7 +73,13 @@ class Card:
     """Why a hook ended the turn: `note`, `forced`, `no_room` or `person`."""
 
     escalation: str = ""
-    """Why a person must decide, when that is why the turn was ended."""
+    """Why a person must decide, until one has spoken."""
+    escalated: bool = False
+    """Whether this context's fill has been put to a person."""
+    taught: bool = False
+    """Whether this context has been given the workflow's protocol."""
+    workflow_news: str = ""
+    """What the model was last told of the workflow's file."""
     handoff: str = ""
     """If set, /clear brings the brief: `asked`, `ready` or `stale` by hand, else `go` or `wait`."""
     by_hand: bool = False
@@ -121,6 +127,7 @@ class Card:
     def begin_again(self) -> None:
         """Start the tiers again, as after a compaction."""
         self.fill = self.tier = self.told = self.shown = 0
+        self.escalated = self.taught = False
         self.begin_turn()
 
     def begin_turn(self) -> None:
@@ -147,11 +154,11 @@ def load(home: Home, session: str) -> Card | None:
 def _flags(card: Card) -> dict[str, bool]:
     """What the shell and the module look up, as files, so as not to start Python for nothing."""
     is_armed = card.driver or card.told or card.by_hand or card.compactions or card.earlier_run
+    hands_off = card.stopped not in ("", "person") or (card.note == "waiting" and card.told)
     return {
-        "quiet": bool(card.run) and not is_armed,
+        "quiet": bool(card.run) and not (is_armed or card.settings.get("workflow")),
         "driven": card.driver in ("run", "tmux"),
-        "due": card.driver == "auto"
-        and bool(card.stopped or (card.note == "waiting" and card.told)),
+        "due": card.driver == "auto" and bool(hands_off),
     }
 
 

@@ -1,0 +1,31 @@
+"""Saving settings in the user's config file, keeping all else that is in it."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Mapping
+from pathlib import Path
+
+import tomlkit
+
+from segue import config, files, limits, rewriting
+from segue.store.home import Home
+
+
+def save(home: Home, values: Mapping[str, str]) -> Path:
+    home.prepare()
+    paths = config.user_files(home.root)
+    path = next((path for path in paths if path.is_file()), paths[0])
+
+    def change(before: bytes | None) -> bytes:
+        data = before or b""
+        text = files.decode(data, limits.CONFIG_BYTES, str(path))
+        document = tomlkit.parse(text.replace("\r\n", "\n"))
+        spelled = {key.lower(): key for key in document}
+        for key, value in values.items():
+            document[spelled.get(key, key)] = value
+        after = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")
+        return codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + after.encode()
+
+    rewriting.rewrite(path, limits.CONFIG_BYTES, change)
+    return path

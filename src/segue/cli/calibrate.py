@@ -1,0 +1,120 @@
+"""`segue calibrate`"""
+
+from __future__ import annotations
+
+import os
+from dataclasses import asdict, astuple
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from segue import config
+from segue.actions import calibrate, config_file
+from segue.actions.calibrate import Report, Spread
+from segue.claude import places, settings, transcript
+from segue.cli.options import Criticality, Json, Transcript, Window, print_json
+from segue.cli.tables import print_table
+from segue.display import count, one_line, rounded, tokens
+from segue.errors import SegueError, UsageError
+from segue.gauge.window import Compaction
+from segue.store.home import Home
+
+_TOOLS_SHOWN = 10
+_ENOUGH_STEPS = 500
+
+
+def command(
+    folder: Annotated[
+        str | None, Parameter(help="A folder of transcripts. Default: Claude Code's own.")
+    ] = None,
+    /,
+    *,
+    transcript: Transcript = None,
+    window: Window = None,
+    criticality: Criticality = None,
+    write: Annotated[bool, Parameter(help="Save the recommended bounds in your config.")] = False,
+    json: Json = False,
+) -> None:
+    home, here = Home.locate(), os.getcwd()
+    chosen = config.load(
+        home.root, here, config.parse_flags(window=window, criticality=criticality)
+    )
+    source = transcript or folder or places.projects_folder()
+    paths = _paths(source, is_default=not (transcript or folder))
+    report = calibrate.study(paths, chosen, Compaction(**settings.compaction(here)))
+    if not report.steps:
+        raise SegueError(f"{source} has no transcript with two responses. Give a folder that has.")
+    if write and not report.recommended_percent:
+        raise SegueError("These steps are too large for any bounds. Nothing was saved.")
+    values = {tier: f"{share}%" for tier, share in report.recommended_percent.items()}
+    saved = config_file.save(home, values) if write else None
+    if json:
+        print_json(asdict(report) | {"saved": saved})
+        return
+    _print_figures(report)
+    _print_advice(report)
+    print(one_line(f"Saved in {saved}.") if saved else "--write saves these in your config.")
+    print("Saved bounds apply at every criticality, and to `segue run` and `segue watch` too.")
+
+
+def _paths(source: str, *, is_default: bool) -> list[Path]:
+    if os.path.isfile(source):
+        transcript.require(source)
+        return [Path(source)]
+    if not (is_default or os.path.isdir(source)):
+        raise UsageError(f"There is no folder or transcript at {source}. Check the path.")
+    return calibrate.transcripts(Path(source))
+
+
+def _print_figures(report: Report) -> None:
+    tools = list(report.growth_by_tool.items())[:_TOOLS_SHOWN]
+    in_tokens: dict[str, Spread | None] = {
+        "Growth per step": report.growth,
+        **{f"· after {tool}": spread for tool, spread in tools},
+        "Starting fill": report.starting_fill,
+        "· after a compaction or handoff": report.resumed_fill,
+        **{f"Fill at compaction ({how})": spread for how, spread in report.compactions.items()},
+        "Segue's warnings, per context": report.own_text,
+        "Segue's briefs": report.briefs,
+    }
+    in_percent = {
+        "Estimate, off the next count": report.estimate_error_percent,
+        "· with no estimate": report.error_without_estimate_percent,
+    }
+    rows = [
+        (
+            name,
+            spread.count,
+            *(f"{n:.2f}%" if name in in_percent else tokens(int(n)) for n in astuple(spread)[1:]),
+        )
+        if spread
+        else (name, 0, *"----")
+        for name, spread in (in_tokens | in_percent).items()
+    ]
+    print(f"{count(report.steps, 'step')} in {count(report.transcripts, 'transcript')}\n")
+    print_table(("Tokens", "Count", "Median", "p95", "p99", "Most"), rows)
+    print(f"\nSteps that jumped two tiers: {report.two_tier_jumps} of {report.steps}\n")
+    states = {True: "met", False: "not met", None: "unknown"}
+    triggers = ((one.name, states[one.met], one.detail) for one in report.triggers)
+    print_table(("Recalibration trigger", "State", "Found"), triggers)
+
+
+def _print_advice(report: Report) -> None:
+    print(f"\nFor a {tokens(report.window)} window, whose ceiling is {tokens(report.ceiling)}:\n")
+    rows = (
+        (
+            tier,
+            f"{rounded(100 * bound, report.window)}% ({tokens(bound)})",
+            f"{report.note_fits[tier]:.1%}" if tier in report.note_fits else "-",
+            tokens(report.room_needed[tier]) if tier in report.room_needed else "-",
+            f"{share}% ({tokens(report.window * share // 100)})"
+            if (share := report.recommended_percent.get(tier))
+            else "none would do",
+        )
+        for tier, bound in report.bounds.items()
+    )
+    print_table(("Bound", "Now", "A note fits", "Room for 99%", "Recommended"), rows)
+    print()
+    if report.steps < _ENOUGH_STEPS:
+        print(f"With under {_ENOUGH_STEPS} steps, a figure for 99% is a rough one.")

@@ -1,0 +1,40 @@
+"""The shell commands of Segue's own that a model may run with no permission prompt."""
+
+from __future__ import annotations
+
+import os
+
+from segue.workflow import FILE_NAME
+
+_PLAIN = "_-.,:/+=@%"
+
+
+def is_recall(command: str) -> bool:
+    words = _words(command, "segue recall ")
+    return bool(words) and not any(word.startswith("--transcript") for word in words)
+
+
+def is_workflow(command: str, project: str) -> bool:
+    """Whether it is `segue workflow`, on a workflow file of the project's."""
+    words = [part for word in _words(command, "segue workflow ") for part in word.split("=", 1)]
+    named = (words[i + 1] for i, word in enumerate(words[:-1]) if word == "--file")
+    paths = (os.path.realpath(os.path.join(project, name)) for name in named)
+    inside = os.path.join(os.path.realpath(project), "")
+    return bool(words) and all(p.startswith(inside) and p.endswith(f"/{FILE_NAME}") for p in paths)
+
+
+def _words(command: str, start: str) -> list[str]:
+    """Its words, if the shell would run one command that begins so, and expand nothing."""
+    if not command.startswith(start):
+        return []
+    words, quote = [""], ""
+    for char in command.rstrip():
+        if char == quote or (not quote and char in "'\""):
+            quote = "" if quote else char
+        elif char == " " and not quote:
+            words += [""] * bool(words[-1])
+        elif char in "$`\\!" if quote == '"' else not (quote or char.isalnum() or char in _PLAIN):
+            return []
+        else:
+            words[-1] += char
+    return [] if quote else words

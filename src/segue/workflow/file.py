@@ -1,0 +1,69 @@
+"""Reading a workflow file, and changing it whole or not at all."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from segue import files, limits, rewriting
+from segue.errors import SegueError
+from segue.workflow import tree
+from segue.workflow.draft import SECTION, Draft
+from segue.workflow.tree import Node, Unreadable
+
+
+def read(path: Path) -> Node:
+    return _parse(_decode(rewriting.raw(path, limits.WORKFLOW_BYTES), path), path)
+
+
+def edit(path: Path, change: Callable[[Draft], None], *, blank: str = "") -> None:
+    """With `blank`, a file that is missing or empty starts from that text."""
+
+    def changed(before: bytes | None) -> bytes:
+        text = "" if blank and before is None else _decode(before, path)
+        if blank and not tree.parse(text, str(path)):
+            text += "\n" * (text[-1:] not in "\r\n") + blank
+        draft = Draft(text, _parse(text, path), str(path))
+        change(draft)
+        after = codecs.BOM_UTF8 * (before or b"").startswith(codecs.BOM_UTF8) + draft.text.encode()
+        try:
+            _parse(_decode(after, path), path)
+        except SegueError as error:
+            raise SegueError(f"Nothing was changed, since that would give this: {error}") from None
+        return after
+
+    if not (blank or path.exists()):
+        raise _missing(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    rewriting.rewrite(path, limits.WORKFLOW_BYTES, changed, new_mode=0o644)
+
+
+def _missing(path: Path) -> SegueError:
+    return SegueError(f"There is no workflow file at {path}. `segue workflow init` writes one.")
+
+
+def _decode(data: bytes | None, path: Path) -> str:
+    if data is None:
+        raise _missing(path)
+    return files.decode(data, limits.WORKFLOW_BYTES, str(path))
+
+
+def _parse(text: str, path: Path) -> Node:
+    root = tree.parse(text, str(path))
+    if "workflow" not in root.pairs and SECTION not in root.pairs:
+        problem = (
+            f"a workflow file has `workflow:` or `{SECTION}:` at the top, and this has neither."
+        )
+        raise Unreadable(str(path), root.line or 1, problem)
+    # A doubled key elsewhere is none of Segue's business.
+    ours = [key for key in root.doubled if key.value in ("workflow", SECTION)]
+    for key in (*ours, *root["workflow"].doubled, *_doubled(root[SECTION])):
+        raise Unreadable(str(path), key.line, f"{key.value} is given twice. Keep one.")
+    return root
+
+
+def _doubled(node: Node) -> Iterator[Node]:
+    yield from node.doubled
+    for child in () if node.alias else (*node.items, *node.pairs.values()):
+        yield from _doubled(child)

@@ -1,0 +1,41 @@
+"""The open items of a WORKTRACKER.md: rows of tables with a status, and unticked boxes."""
+
+from __future__ import annotations
+
+import re
+
+_CLOSED = re.compile(
+    r"\W*(done|complete|closed|resolved|fixed|merged|shipped|released|passed|accepted|approved"
+    r"|decided|validated|documented|migrated|cancel|supersed|reject|deprecated|obsolete|archived"
+    r"|duplicate|dropped|won.?t|n/a|not.applicable)|\W*$|.*[✅✔☑]",
+    re.IGNORECASE,
+)
+_BOX = re.compile(r"\s*(?:[-*+]|\d+[.)]) \[ \] +(.+)")
+_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
+_NAMES = ("title", "name", "task", "item", "description", "summary")
+
+
+def open_items(text: str) -> list[str]:
+    items: list[str] = []
+    header: list[str] = []
+    fenced = False
+    for line in text.splitlines():
+        fenced ^= line.lstrip().startswith("```")
+        line = "" if fenced else _LINK.sub(r"\1", line[:2000])
+        cells = [cell.strip(" \t*`") for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
+        if len(cells) < 2:
+            header = []
+            items += [box[1].strip()] if (box := _BOX.match(line)) else []
+        elif not header:
+            header = [cell.lower() for cell in cells]
+        elif item := _open_row(dict(zip(header, cells, strict=False)), cells[0]):
+            items.append(item)
+    return list(dict.fromkeys(items))
+
+
+def _open_row(row: dict[str, str], first: str) -> str:
+    status = row.get("status") or row.get("state", "")
+    if _CLOSED.match(status) or first.startswith("~~"):
+        return ""
+    name = next((row[key] for key in _NAMES if row.get(key)), "")
+    return " ".join(dict.fromkeys(filter(None, (row.get("id", first), name, f"[{status}]"))))
