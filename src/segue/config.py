@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import math
 import os
 import re
@@ -270,6 +269,8 @@ def _read(path: Path, *, trusted: bool) -> dict[str, Any]:
 def _hint(key: str, value: object) -> str:
     if isinstance(value, dict):
         return "Keys go at the top of the file, with no [section]."
+    import difflib  # Slow to import, and every session start reads the config.
+
     close = difflib.get_close_matches(key, KEYS, n=1, cutoff=0.5)
     return f"Did you mean {close[0]!r}?" if close else f"The keys are {', '.join(KEYS)}."
 

@@ -13,3 +13,6 @@ CONFIG_BYTES = 1 * MB
 
 NESTING = 50
 """Levels in a workflow file."""
+
+PARTS = 8
+"""The hooks that share the delivery of a brief, since the host cuts each one's text short."""

@@ -10,7 +10,8 @@ from segue import files
 from segue.actions import measure, project, resolve
 from segue.config import Config
 from segue.memory import brief, digest, note
-from segue.memory.ledger import Ledger, clean
+from segue.memory.ledger import Ledger
+from segue.memory.redaction import clean
 from segue.memory.sections import Surroundings
 from segue.store import bindings
 from segue.store.cards import Card

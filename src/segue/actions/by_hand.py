@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from segue import files, texts
-from segue.actions import briefing, finding, measure, recording, resolve, workflows
+from segue.actions import briefing, finding, measure, notes, recording, resolve, workflows
 from segue.memory.ledger import Ledger
 from segue.store import bindings, cards, runs
 from segue.store.cards import Card
@@ -42,8 +42,8 @@ def resume(home: Home, session: str) -> str:
         if not earlier:
             bound = bindings.load(home, card.run)
             return workflows.for_brief(bound, card.project) if bound else texts.NOTHING_TO_RESUME
-        with recording.open_run(home, card) as run:
-            recording.take_note(home, run.id)
+        with runs.open_for(home, card) as run:
+            notes.take(home, run.id)
             recording.catch_up(run)
             brief = briefing.of_run(run, card, texts.LEAD_RESUME, _INLINED_CHARS)
             briefing.keep(run, brief)

@@ -8,16 +8,17 @@ from dataclasses import asdict
 from pathlib import Path
 
 from segue import files
-from segue.actions import measure, project, recording
+from segue.actions import measure, notes, project, recording
 from segue.memory.intake import Intake
-from segue.memory.ledger import Ledger, clean
+from segue.memory.ledger import Ledger
+from segue.memory.redaction import clean
 from segue.store import bindings
 from segue.store.cards import Card
 from segue.store.runs import Run
 
 
 def make(run: Run, card: Card, trigger: str, seconds: float = float("inf")) -> Path:
-    recording.take_note(run.home, run.id)
+    notes.take(run.home, run.id)
     recording.catch_up(run, seconds)
     git = project.git_state(card.project)
     for name, title in project.commits_since(card.project, run.record.created) if git else ():

@@ -121,7 +121,7 @@ def settle(home: Home, card: Card, flags: dict[str, Any] | None = None) -> Confi
 def ledger_of(home: Home, card: Card) -> Iterator[tuple[Ledger, str]]:
     """An up-to-date ledger, and the project's folder."""
     if card.run:
-        opened = recording.open_run(home, card) if card.session else Run(home, card.run)
+        opened = runs.open_for(home, card) if card.session else Run(home, card.run)
         with opened as run:
             recording.catch_up(run)
             yield Ledger(run.db), card.project

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from segue import texts
-from segue.actions import briefing, recording
+from segue.actions import briefing, notes, recording
 from segue.claude import launch, stream
 from segue.config import Config
 from segue.errors import SegueError
@@ -43,7 +43,7 @@ def add_note(run: Run, config: Config, cancelled: Callable[[], bool] = bool) -> 
     written = write(Ledger(run.db), run.record.project, config, cancelled)
     run.add_note_cost(written.cost)
     if written.text:
-        recording.add_note(run.folder, written.text)
+        notes.add(run.folder, written.text)
         recording.catch_up(run)
     return written
 

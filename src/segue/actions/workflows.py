@@ -14,8 +14,8 @@ from segue.config import Config
 from segue.display import one_line
 from segue.errors import SegueError
 from segue.gauge.reading import Reading
-from segue.memory.ledger import clean
 from segue.memory.quoting import quote_line
+from segue.memory.redaction import clean
 from segue.store.cards import Card
 from segue.workflow import FILE_NAME, discovery, file, prompts, state, updates
 

@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import Any, BinaryIO
 
 from segue import limits
-from segue.claude import edge, tools, words
+from segue.claude import edge, tail, tools, words
 from segue.claude.facts import Fact, Replied, Stated
 from segue.errors import UsageError
 
@@ -115,3 +115,15 @@ def _response(row: str, message: dict[str, Any]) -> Iterator[Fact]:
     for block in edge.tables(message.get("content")):
         if block.get("type") == "tool_use":
             yield from tools.call(block, response)
+
+
+def last_rows(path: str) -> Iterator[dict[str, Any]]:
+    """The newest first."""
+    for line, _ in itertools.islice(tail.lines_backwards(path), 200):
+        yield from (row for row in reversed(edge.objects(line)) if not row.get("isSidechain"))
+
+
+def cost(path: str) -> float:
+    """The host writes this down when a session is cleared or closed."""
+    states = (row for row in last_rows(path) if row.get("type") == "cost-state")
+    return edge.number(next(states, {}).get("totalCostUSD"))

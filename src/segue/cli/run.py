@@ -14,7 +14,8 @@ from segue.cli import supervising
 from segue.cli.options import ClaudeArgs, Json, RunOptions, Tty, Workflow
 from segue.errors import UsageError
 from segue.gauge import tiers
-from segue.memory.ledger import Ledger, clean
+from segue.memory.ledger import Ledger
+from segue.memory.redaction import clean
 from segue.relay import starting, tmux
 from segue.relay.events import EXIT_STATUS
 from segue.store import bindings, cards, runs

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from segue import texts
-from segue.actions import briefing, checkpoint, measure, progress, recording, resolve, scribe
+from segue.actions import briefing, checkpoint, measure, progress, resolve
 from segue.memory.ledger import Ledger
+from segue.store import runs
 from segue.store.cards import Card
 from segue.store.home import Home
 
@@ -22,7 +23,7 @@ def hand_off(home: Home, card: Card, *, at_end: bool) -> dict[str, object]:
     if card.stopped == "no_room":
         return _fall_back(card, "a fresh context has no room to work")
     config = resolve.config_of(home, card)
-    with recording.open_run(home, card, wait=3.0) as run:
+    with runs.open_for(home, card, wait=3.0) as run:
         checkpoint.make(run, card, card.stopped or "note", _SECONDS)
         is_barren = config.patience and not progress.made(run, card.session)
         card.barren = card.barren + 1 if is_barren else 0
@@ -32,10 +33,14 @@ def hand_off(home: Home, card: Card, *, at_end: bool) -> dict[str, object]:
             # No turn follows, so the hooks of the /clear deliver the brief.
             card.handoff = "wait"
             return {"clear": True}
-        if scribe.is_needed(Ledger(run.db), config):
-            scribe.add_note(run, config)
+        if card.stopped != "note":
+            from segue.actions import scribe  # Slow to import, and seldom needed.
+
+            if scribe.is_needed(Ledger(run.db), config):
+                scribe.add_note(run, config)
         brief = briefing.of_run(run, card, texts.LEAD_GO_ON)
         briefing.keep(run, brief)
+        run.end_session(card.session, "handoff")
     card.handoff, card.fill = "go", measure.now(card).tokens or card.fill
     return {"clear": True, "brief": brief}
 

@@ -6,9 +6,12 @@ import contextlib
 import json
 import os
 
-from segue import files
+from segue import files, limits
+from segue.claude import places
 from segue.claude.hookio import Answer, HookInput
-from segue.store import cards
+from segue.hooks import turns
+from segue.store import cards, signals
+from segue.store.cards import Card
 from segue.store.home import Home
 
 _WAIT = 55.0
@@ -22,9 +25,9 @@ def handle(home: Home, hook: HookInput, part: int) -> Answer:
         parts = _load(waiting) if shared else {}
         notice = ""
         if str(part) not in parts:
-            from segue.hooks import transitions
-
-            parts, notice = transitions.handle(home, card, hook)
+            pieces, notice = _work(home, card, hook)
+            padded = pieces + [""] * (limits.PARTS - len(pieces))
+            parts = {str(number): text for number, text in enumerate(padded, 1)}
         context = parts.pop(str(part), "")
         if parts and shared:
             files.replace(waiting, json.dumps(parts).encode(), durable=False)
@@ -34,6 +37,33 @@ def handle(home: Home, hook: HookInput, part: int) -> Answer:
     if hook.event == "PreCompact":
         return Answer(plain=context)
     return Answer(context=context, notice=notice)
+
+
+def _work(home: Home, card: Card, hook: HookInput) -> tuple[list[str], str]:
+    is_start = hook.event == "SessionStart"
+    before = _succeed(home, card) if is_start and hook.cause == "clear" else None
+    if is_start:
+        card.pid = 0  # The process may be coming back to a session that it had left.
+    complaint = turns.attach(home, card, hook)
+    if before and (before.driver, before.handoff) == ("auto", "go"):
+        card.handed_off_at = before.fill  # The module has the brief, and waits to send it.
+        return [], complaint
+    from segue.hooks import transitions
+
+    pieces, notice = transitions.handle(home, card, hook, before)
+    if is_start and card.driver:
+        signals.record(home, card.run, card.session, "started", hook.cause)
+    return pieces, notice or complaint
+
+
+def _succeed(home: Home, card: Card) -> Card | None:
+    """The card from before a /clear. If that was a handoff, `card` takes over its run."""
+    before = cards.of_process(home, places.calling_process())
+    if before is None or before.session == card.session:
+        return None
+    if before.driver == "run" or before.handoff or (before.driver == "tmux" and before.unread):
+        vars(card).update(vars(before.successor(card.session)))
+    return before
 
 
 def _load(path: str) -> dict[str, str]:

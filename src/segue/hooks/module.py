@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import json
 
-from segue.claude import edge, hookio
+from segue.actions import measure
+from segue.claude import edge, hookio, tail
 from segue.display import tokens
 from segue.hooks import turns
 from segue.store import cards
 from segue.store.cards import Card
 from segue.store.home import Home
+from segue.workflow import FILE_NAME
+
+_ONE_STEP = 40_000
+"""More than the largest step in the transcripts that were measured."""
 
 
 def respond(home: Home) -> bytes:
@@ -18,7 +23,7 @@ def respond(home: Home) -> bytes:
         turns.attach(home, card, given)
         _take_charge(card, given.wish)
         if given.event == "report":
-            orders = _report(card, given)
+            orders = _report(card, given) | _calm(card)
         elif given.event == "switch":
             state = "on" if card.driver == "auto" else "off"
             orders = {"line": f"Segue: automatic handoffs are {state} for this session."}
@@ -37,6 +42,16 @@ def _take_charge(card: Card, wish: str) -> None:
         card.driver, card.told = "auto", 0
     elif card.driver == "auto" and not wanted:
         card.release()
+
+
+def _calm(card: Card) -> dict[str, object]:
+    """Until when the hooks would have nothing to say, so that they need not run."""
+    if card.told or card.by_hand or card.stopped or card.settings.get("workflow"):
+        return {}
+    low, warning, *_ = measure.reading(card, tail.Tail()).bounds
+    below = min(warning if card.shown else low, warning - _ONE_STEP)
+    words = ["segue ", "note.md", FILE_NAME, card.settings.get("workflow_name") or FILE_NAME]
+    return {"calm": {"below": below, "unless": words}}
 
 
 def _report(card: Card, given: hookio.ModuleInput) -> dict[str, object]:

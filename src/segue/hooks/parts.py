@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from segue import texts
 from segue.actions import briefing
-from segue.plugin.writer import PARTS
+from segue.limits import PARTS
 from segue.store.cards import Card
 from segue.store.runs import Run
 

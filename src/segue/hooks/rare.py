@@ -3,45 +3,21 @@
 from __future__ import annotations
 
 import os
-import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from segue import texts
 from segue.actions import checkpoint, measure, recording
 from segue.claude import edge, tools
 from segue.claude.hookio import HookInput, ToolCall
-from segue.errors import SegueError
 from segue.gauge import tiers
-from segue.memory.ledger import clean
+from segue.hooks.storing import logged
+from segue.memory.redaction import clean
 from segue.plugin import writer
-from segue.store import bindings, signals
+from segue.store import bindings, runs, signals
 from segue.store.cards import Card
 from segue.store.home import Home
 
 _SECONDS = 10.0
 _LOCK_SECONDS = 2.0
-
-
-@contextmanager
-def logged(home: Home, doing: str) -> Iterator[None]:
-    """A store that fails now is caught up with later, and the hook's answer still stands."""
-    try:
-        yield
-    except (OSError, sqlite3.Error, SegueError) as error:
-        home.log_error(doing, error)
-
-
-def register(home: Home, card: Card) -> None:
-    with logged(home, "opening the run"), recording.open_run(home, card, wait=0.2):
-        pass
-
-
-def take_note(home: Home, card: Card) -> None:
-    if status := recording.take_note(home, card.run):
-        card.note = status
-        card.handoff = "ready" if card.by_hand else card.handoff
-        signals.record(home, card.run, card.session, "note", status)
 
 
 def bind(home: Home, card: Card, edits: list[ToolCall]) -> None:
@@ -63,7 +39,7 @@ def teach(card: Card, *, with_state: bool) -> str:
 
 def save_point(home: Home, card: Card, hook: HookInput) -> None:
     """The turn is about to be ended, or a high tier has been reached."""
-    with logged(home, "checkpoint"), recording.open_run(home, card, _LOCK_SECONDS) as run:
+    with logged(home, "checkpoint"), runs.open_for(home, card, _LOCK_SECONDS) as run:
         # A supervisor makes its own checkpoint as it hands off or stops.
         by_rule = card.settings.get("workflow") and not card.stopped
         if not card.driver or by_rule or (card.driver, card.stopped) == ("auto", "person"):

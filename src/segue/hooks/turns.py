@@ -74,10 +74,8 @@ def _prompt(home: Home, card: Card, hook: HookInput) -> Answer:
         card.handoff = {"ready": "stale", "go": "", "wait": ""}.get(card.handoff, card.handoff)
         card.told, card.escalation = 0 if card.driver else card.told, ""
     signals.record(home, card.run, card.session, "prompt", source)
-    if not card.opened:
-        from segue.hooks import rare
-
-        rare.register(home, card)
+    if (source, card.driver) != ("segue", "auto"):  # A handoff is not kept waiting for this.
+        _register(home, card)
     mail, card.mail = card.mail, ""
     if mail and source == "segue":
         return Answer(context=mail)
@@ -89,31 +87,53 @@ def _prompt(home: Home, card: Card, hook: HookInput) -> Answer:
 def _batch(home: Home, card: Card, hook: HookInput) -> Answer:
     if card.driver == "run" and not files.is_locked(home.run(card.run, "lock")):
         return Answer(stop=texts.ORPHANED)
+    if card.prompted and card.driver == "auto":
+        _register(home, card)
     if card.handoff == "stale":
         card.handoff = ""
     if os.path.exists(home.note(card.run)):
-        from segue.hooks import rare
-
-        rare.take_note(home, card)
+        _take_note(home, card)
     names = (FILE_NAME, card.settings.get("workflow_name") or FILE_NAME)
     if edits := [c for c in hook.calls if c.is_edit and os.path.basename(c.path) in names]:
         from segue.hooks import rare
 
         rare.bind(home, card, edits)
     reading = _fresh_reading(card, hook.calls)
+    _record_fill(home, card, reading)
+    return _judge(home, card, hook, reading)
+
+
+def _record_fill(home: Home, card: Card, reading: Reading) -> None:
     if reading.tokens is not None:
         size = reading.window
         numbers = (reading.tokens, size.size, size.ceiling, *reading.bounds)
         signals.record(home, card.run, card.session, "fill", "lifted" * reading.lifted, *numbers)
-    return _judge(home, card, hook, reading)
+
+
+def _take_note(home: Home, card: Card) -> None:
+    from segue.actions import notes
+
+    if status := notes.take(home, card.run):
+        card.note = status
+        card.handoff = "ready" if card.by_hand else card.handoff
+        signals.record(home, card.run, card.session, "note", status)
+
+
+def _register(home: Home, card: Card) -> None:
+    if not card.opened:
+        from segue.hooks import storing
+
+        storing.register(home, card)
 
 
 def _judge(home: Home, card: Card, hook: HookInput, reading: Reading) -> Answer:
     told, stopped = card.told, card.stopped
-    answer = policy.judge(card, reading, home.note(card.run), in_batch=bool(hook.calls))
+    note = home.note(card.run)
+    answer = policy.judge(card, reading, note, in_batch=bool(hook.calls))
     if not hook.can_write and not card.driver:
         answer.context = ""
-    if card.stopped != stopped or card.told > max(told, tiers.WARNING):
+    only_the_note = card.stopped == "note" and all(call.path == note for call in hook.calls)
+    if (card.stopped != stopped and not only_the_note) or card.told > max(told, tiers.WARNING):
         from segue.hooks import rare
 
         rare.save_point(home, card, hook)
@@ -182,6 +202,8 @@ def _stop(home: Home, card: Card, hook: HookInput) -> Answer:
         from segue.hooks import rare
 
         rare.report_ending(home, card, hook)
+    elif card.driver != "run":
+        _record_fill(home, card, measure.now(card))  # The module may have spared the last steps.
     return Answer()
 
 

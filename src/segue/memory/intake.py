@@ -11,7 +11,8 @@ from segue import limits, texts
 from segue.claude import facts, transcript
 from segue.claude.facts import Called, Fact, Queued, Replied, Returned, Said, Stated
 from segue.display import one_line
-from segue.memory.ledger import Entry, Ledger, clean
+from segue.memory.ledger import Entry, Ledger
+from segue.memory.redaction import clean
 from segue.store.database import transaction
 
 _STRIDE = 4 * limits.MB

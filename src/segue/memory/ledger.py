@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from segue.display import whole
-from segue.memory.redaction import redact
+from segue.memory.redaction import clean
 
 
 @dataclass(slots=True)
@@ -28,11 +28,6 @@ class Entry:
     @property
     def name(self) -> str:
         return f"e{self.id}"
-
-
-def clean(text: str) -> str:
-    """`text` as it is stored."""
-    return text and redact(whole(text).replace("\0", "␀"))
 
 
 class Ledger:

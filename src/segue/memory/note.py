@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
 STATE, NEXT, DEAD_ENDS, DECISIONS, DOUBTS = range(5)
 
@@ -21,15 +20,17 @@ _PATH = re.compile(r"(?<![\w/:.@~$*{}<>-])(?:\.{0,2}/)?(?:[\w.@-]+/)*[\w.-]+\.[A
 _FILE_ENDINGS = re.compile(r".*\.(?:py|md|txt|[jt]sx?|go|rs|rb|sh|java|json|ya?ml|toml|sql|csv)")
 
 
-@dataclass(frozen=True)
 class Note:
-    answers: tuple[str, ...]
-    """Q0 to Q4."""
-    rest: str
-    """Whatever is under none of the headings."""
-    status: str
-    author: str
-    """The small model that wrote it, if the working model did not."""
+    __slots__ = ("answers", "author", "rest", "status")
+
+    def __init__(self, answers: tuple[str, ...], rest: str, status: str, author: str) -> None:
+        self.answers = answers
+        """Q0 to Q4."""
+        self.rest = rest
+        """Whatever is under none of the headings."""
+        self.status = status
+        self.author = author
+        """The small model that wrote it, if the working model did not."""
 
 
 def byline(model: str) -> str:

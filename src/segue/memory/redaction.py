@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from segue.display import whole
+
 MARK = "[redacted]"
 
 # Each pattern starts with a literal, which makes the search fast. Its group, if any, is kept.
@@ -55,6 +57,11 @@ _PLACEHOLDER = re.compile(
 )
 _CODE = re.compile(r"[A-Za-z_][\w.]*(?:[(\[{].*|\.[A-Za-z_]+[,)]*)$")
 _WORD = re.compile(r"[A-Za-z_-]+[.,:?!)*]*$")
+
+
+def clean(text: str) -> str:
+    """`text` as it is stored."""
+    return text and redact(whole(text).replace("\0", "␀"))
 
 
 def redact(text: str) -> str:

@@ -7,15 +7,18 @@ const SETUP: { command: string[]; sessions: string } = { command: [], sessions: 
 const QUICK_MS = 5_000
 /** A small model may have to write the note first. */
 const HANDOFF_MS = 80_000
-const STEPS_BETWEEN_REPORTS = 10
+const STEPS_BETWEEN_REPORTS = 20
 
 /** `clear` asks for a fresh context, which `brief` then starts; `line` is for the person. */
-type Orders = { clear?: boolean; brief?: string; line?: string }
+type Orders = { clear?: boolean; brief?: string; line?: string; calm?: Calm }
+/** A step under this fill, whose tool calls have none of these words, needs no hook. */
+type Calm = { below: number; unless: string[] }
 
 let broken = false
 let wish = ''
 let attended = false
 let prepared: Orders | undefined
+let calm: Calm | undefined
 
 /** An installed module's errors reach only the debug log, so they are filed for `segue doctor`. */
 async function giveUp($: EngineInterface, error: unknown, hung: boolean): Promise<void> {
@@ -54,7 +57,16 @@ async function ask($: EngineInterface, event: string, timeoutMs: number, more = 
 
 async function report($: EngineInterface): Promise<void> {
   const { context } = await $.session.usage({ breakdown: 'summary' })
-  await ask($, 'report', QUICK_MS, { tokens: context.tokens, breakdown: context.breakdown })
+  const { tokens, breakdown } = context
+  calm = (await ask($, 'report', QUICK_MS, { tokens, breakdown })).calm
+}
+
+/** Tells the hooks' script that it need not start Python for this step's tools. */
+async function spareHooks($: EngineInterface): Promise<void> {
+  const { tokens } = (await $.session.usage()).context
+  if (calm && tokens && tokens < calm.below) {
+    await $.env.set('INSIDE_SEGUE_CALM', await $.session.id())
+  }
 }
 
 /** A hook leaves this file when a handoff is due, so that other steps start no process. */
@@ -68,6 +80,8 @@ async function handOff($: EngineInterface, orders: Orders): Promise<void> {
   } catch (error) {
     // The turn has been ended, so the work must still be taken up, here if not afresh.
     await giveUp($, error, false)
+  } finally {
+    await $.env.set('INSIDE_SEGUE_HANDOFF', '')
   }
   if (orders.brief) await $.prompt.submit({ text: orders.brief, asUser: true })
 }
@@ -91,17 +105,24 @@ export const register: Register = (on) => {
 
   on('turn.step', async function* ($, e, next) {
     if (e.agentId !== undefined) return yield* next(e)
+    await $.env.set('INSIDE_SEGUE_CALM', '')
     if (e.index > 0 && (await isDue($))) {
       const orders = await ask($, 'step', HANDOFF_MS)
       if (orders.clear) {
         prepared = orders
+        await $.env.set('INSIDE_SEGUE_HANDOFF', '1')
         await $.turn.abort({ turnId: e.turnId })
         const { turnId, index } = e
         return { turnId, index, answer: '', toolUses: [], stopReason: null, usage: null }
       }
     }
     const result = yield* next(e)
-    if (!broken && e.index % STEPS_BETWEEN_REPORTS === 0) await report($).catch(() => {})
+    if (broken) return result
+    const reports = e.index % STEPS_BETWEEN_REPORTS === 0
+    if (reports) await report($).catch(() => {})
+    const calls = JSON.stringify(result.toolUses)
+    if (calm?.unless.some((word) => calls.includes(word))) calm = undefined
+    if (!reports) await spareHooks($).catch(() => {})
     return result
   })
 

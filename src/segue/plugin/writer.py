@@ -10,11 +10,9 @@ import sys
 from pathlib import Path
 
 import segue
-from segue import files
+from segue import files, limits
 
 NAME = "segue"
-PARTS = 8
-"""The hooks that share the delivery of a brief, since the host cuts each one's text short."""
 
 _EVENTS = {
     "UserPromptSubmit": 10,
@@ -30,13 +28,20 @@ _SOURCE = Path(__file__).parent
 # A missing script must not make the shell exit 2, which the host takes for "block this".
 _RUN_IF_THERE = '[ -r "$0" ] && . "$0"; exit 0'
 _RUN_OR_THEIRS = '[ -r "$0" ] && . "$0"; exec /bin/sh -c "$2"'
+# When the script need not start Python:
+# - until a session has been told of its note or of recall, no tool call needs a verdict;
+# - the module has seen that this step is far from any bound;
+# - Python has hung on the module, and a session with no supervisor must not wait at every step;
+# - the module is clearing: it holds the brief, and the checkpoint has been made.
 _SHORT_CUTS = """\
 session={sessions}/$CLAUDE_CODE_SESSION_ID
 [ "$1" = PreToolUse ] && [ -e "$session.quiet" ] && exit 0
-[ -e "$session.hung" ] && [ ! -e "$session.driven" ] && case $1 in *Tool*|Stop*) exit 0; esac
+if [ ! -e "$session.driven" ]; then
+  [ "${{INSIDE_SEGUE_CALM:-no}}" = "$CLAUDE_CODE_SESSION_ID" ] && case $1 in *Tool*) exit 0; esac
+  [ -e "$session.hung" ] && case $1 in *Tool*|Stop*) exit 0; esac
+fi
+[ -n "$INSIDE_SEGUE_HANDOFF" ] && case $1$2 in SessionEnd|SessionStart[2-9]) exit 0; esac
 """
-"""Until a session has been told of its note or of recall, no tool call concerns Segue. And once
-Python has hung on the module, a session with no supervisor is not made to wait at every step."""
 _HOOK_START = """\
 import os, sys
 sys.path += {paths!a}
@@ -128,7 +133,7 @@ def _hooks(home: str) -> dict[str, object]:
     hooks: dict[str, object] = {
         event: [{"hooks": [hook(timeout, event)]}] for event, timeout in _EVENTS.items()
     }
-    first, *later = (hook(60, "SessionStart", str(n)) for n in range(1, PARTS + 1))
+    first, *later = (hook(60, "SessionStart", str(n)) for n in range(1, limits.PARTS + 1))
     hooks["SessionStart"] = [{"hooks": [first]}, {"matcher": "compact|clear", "hooks": later}]
     return hooks
 

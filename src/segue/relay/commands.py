@@ -10,7 +10,7 @@ import subprocess
 import tempfile
 
 from segue.claude import launch
-from segue.memory.ledger import clean
+from segue.memory.redaction import clean
 from segue.relay import processes
 from segue.store.runs import Run
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from segue import files, limits, texts
-from segue.actions import measure, recording
+from segue.actions import measure, notes, recording
 from segue.claude import launch, places, settings
 from segue.config import Config
 from segue.gauge import tiers
@@ -91,7 +91,7 @@ class Driver(ABC):
     def prepare_launch(self, *, resume: bool) -> tuple[list[str], dict[str, str]]:
         """The host's arguments and environment. Whatever the run left running is ended first."""
         self.end_processes()
-        recording.take_note(self.home, self.run.id)
+        notes.take(self.home, self.run.id)
         self.claim(self.session if resume else str(uuid.uuid4()))
         note = str(self.run.note_path)
         environment = launch.environment(
@@ -130,7 +130,7 @@ class Driver(ABC):
         """`turn`, with what the hooks recorded of it."""
         card = self.card()
         # A turn that is cut short can leave its note behind, with no hook to take it in.
-        note = recording.take_note(self.home, self.run.id) or card.note
+        note = notes.take(self.home, self.run.id) or card.note
         stopped = turn.stopped or card.stopped or ("note" if note == "continue" else "")
         if card.escalation and (stopped or turn.fault in ("too_long", "refused")):
             stopped = "person"

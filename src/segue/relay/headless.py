@@ -11,7 +11,7 @@ from segue.actions import briefing, recording
 from segue.claude import edge, facts, launch, stream
 from segue.config import Config
 from segue.display import one_line
-from segue.memory.ledger import clean
+from segue.memory.redaction import clean
 from segue.relay import events as ev
 from segue.relay.driver import Driver, Report
 from segue.relay.pipes import Child

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from segue import files
-from segue.actions import measure, recording
+from segue.actions import measure, notes
 from segue.gauge import tiers
 from segue.memory.intake import Intake
 from segue.memory.ledger import Ledger
@@ -61,7 +61,7 @@ def carry(driver: Driver, words: str, caught: list[int]) -> None:
     if words:
         intake = Intake(Ledger(run.db), driver.session)
         intake.hand_in(f"said:{time.time()}", "task" if is_new else "prompt", words)
-    recording.take_note(run.home, run.id)
+    notes.take(run.home, run.id)
     begin = ev.Begin("task" if is_new else _way_back_in(driver), words)
     if begin.how == "brief" and _was_cut_off(driver):
         # The session that this one stands in for has been counted.

@@ -13,8 +13,9 @@ from segue.display import duration, one_line, tokens
 from segue.gauge import tiers
 from segue.gauge.reading import Reading
 from segue.gauge.window import Window
-from segue.memory.ledger import Ledger, clean
+from segue.memory.ledger import Ledger
 from segue.memory.quoting import quote
+from segue.memory.redaction import clean
 from segue.relay import commands, machine
 from segue.relay import events as ev
 from segue.relay.driver import Driver

@@ -11,7 +11,7 @@ from segue import texts
 from segue.actions import measure, recording
 from segue.claude import ending, live, screen, stream
 from segue.config import Config
-from segue.memory.ledger import clean
+from segue.memory.redaction import clean
 from segue.relay import events as ev
 from segue.relay import keyboard
 from segue.relay.driver import Driver, Report

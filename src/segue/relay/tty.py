@@ -13,7 +13,7 @@ from segue.actions import briefing, install, recording
 from segue.claude import launch, live, screen, settings
 from segue.config import Config
 from segue.display import one_line
-from segue.memory.ledger import clean
+from segue.memory.redaction import clean
 from segue.relay import events as ev
 from segue.relay import tmux
 from segue.relay.driver import Report

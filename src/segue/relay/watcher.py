@@ -12,7 +12,7 @@ from segue.actions import measure
 from segue.claude import ending, live
 from segue.config import Config
 from segue.gauge import tiers
-from segue.memory.ledger import clean
+from segue.memory.redaction import clean
 from segue.relay import events as ev
 from segue.relay.driver import Report
 from segue.relay.terminal import Terminal

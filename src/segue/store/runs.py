@@ -13,6 +13,7 @@ from typing import Any, Self
 from segue import files
 from segue.display import whole
 from segue.store import database
+from segue.store.cards import Card
 from segue.store.home import Home, is_name
 
 
@@ -141,3 +142,13 @@ class Run:
             "UPDATE sessions SET ended = ?, ending = ? WHERE id = ?",
             (time.time() if ending else 0, ending, session),
         )
+
+
+def open_for(home: Home, card: Card, wait: float = 10.0) -> Run:
+    """The card's run, which from now on knows of the card's session."""
+    run = Run(home, card.run, card.project, wait)
+    run.add_session(card.session, card.transcript)
+    if card.driver != "run":
+        run.set_cost(card.session, card.cost)
+    card.opened = True
+    return run

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 from segue import texts
 from segue.memory.fitting import Section, fit
-from segue.memory.ledger import clean
 from segue.memory.quoting import quote_line
+from segue.memory.redaction import clean
 from segue.workflow.state import Decision, State, ToRead
 
 RESUMPTION_BYTES = 2500
