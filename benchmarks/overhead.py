@@ -8,7 +8,7 @@ from support.rig import TASK, Rig
 
 from segue.rehearsal.job import Job
 
-STEPS, ROUNDS = 50, 5
+STEPS, ROUNDS = 50, 9
 
 
 def seconds(*, installed):
@@ -24,6 +24,6 @@ def seconds(*, installed):
 
 rounds = [(seconds(installed=False), seconds(installed=True)) for _ in range(ROUNDS)]
 plain, installed = map(statistics.median, zip(*rounds, strict=True))
-added = (installed - plain) / STEPS * 1000
+added = statistics.median(b - a for a, b in rounds) / STEPS * 1000
 print(f"plain {plain:.2f} s, installed {installed:.2f} s: {added:.0f} ms a step, n={ROUNDS}")
 verdict({"at most 50 ms a step, start and exit included": added <= 50})

@@ -3,10 +3,11 @@
 import json
 import re
 
-from support.rig import in_turn
+from support.rig import TASK, in_turn
 
 from segue.rehearsal.job import Job, note_path
 from segue.rehearsal.model import Call, Reply, bash, write
+from segue.store import signals
 
 LONG_PROMPT = "\n".join(f"Rule {n}: {'keep it exactly so. ' * 5}." for n in range(112))
 
@@ -136,3 +137,16 @@ def test_unattended_the_gate_asks_nothing(installed):
     installed.script(gate_script)
     assert installed.claude("-p", "/segue:gate").out == "Turn over after 1 calls.\n"
     assert '"skip": true' in installed.model.work[-1].news
+
+
+def test_far_from_any_bound_python_is_not_started_and_the_warning_is_still_on_time(installed):
+    rig = installed
+    rig.env["CTX_WARN_TOKENS"] = "175000"
+    rig.script(Job(steps=17, growth=10_000, writes_notes=False))
+    rig.claude("-p", TASK, "--allowedTools", "Bash")
+    heard = signals.Reader(rig.home, rig.run_folder.name).news()
+    fills = [news.numbers[0] // 10_000 for news in heard if news.kind == "fill"]
+    assert not set(fills) & set(range(4, 12))
+    assert fills[-1] == 19
+    warned = [n for n, request in enumerate(rig.model.work) if "Segue:" in request.news]
+    assert warned[0] == 17  # The request after the response that reported 180k.

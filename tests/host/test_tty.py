@@ -6,7 +6,7 @@ import threading
 import pytest
 from support.rig import assert_facts_carried, at_step, finish, in_turn, wait_for
 
-from segue.claude import ending
+from segue.claude.transcript import cost
 from segue.rehearsal.job import Job
 from segue.rehearsal.model import Failure, Reply, bash
 
@@ -22,7 +22,7 @@ def test_a_long_job_is_carried_across_sessions(rig):
     assert done.ending == ("done", 0), done
     assert_facts_carried(rig)
     assert (done.json["sessions"], done.json["result"]) == (4, "All 26 steps are finished.")
-    assert done.json["cost_usd"] == pytest.approx(sum(ending.cost(str(p)) for p in rig.transcripts))
+    assert done.json["cost_usd"] == pytest.approx(sum(cost(str(p)) for p in rig.transcripts))
     assert done.json["cost_usd"] > 0.5
     assert f"tmux attach -t segue-{done.json['run']}" in done.err
 

@@ -29,10 +29,10 @@ def host_path():
 
 
 def wait_for(condition, what="a condition", seconds=PATIENCE):
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (found := condition()):
         assert time.monotonic() < deadline, f"gave up on {what() if callable(what) else what}"
-        time.sleep(0.02)
+        time.sleep(pause := min(pause * 1.5, 0.2))  # Asking tmux costs a process.
     return found
 
 

@@ -4,14 +4,15 @@ import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+from segue import limits
 from segue.actions import by_hand
 from segue.plugin import writer
 
 
 def start(hook, source, **more):
     """All the hooks of one start, at once. Returns what the model and the person get."""
-    with ThreadPoolExecutor(writer.PARTS) as pool:
-        numbers = map(str, range(1, writer.PARTS + 1))
+    with ThreadPoolExecutor(limits.PARTS) as pool:
+        numbers = map(str, range(1, limits.PARTS + 1))
         answers = list(pool.map(lambda n: hook("SessionStart", n, source=source, **more), numbers))
     return [[a[key] for a in answers if key in a] for key in ("additionalContext", "systemMessage")]
 

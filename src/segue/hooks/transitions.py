@@ -63,10 +63,10 @@ def _mention_workflow(home: Home, card: Card) -> str:
 
 
 def _end(home: Home, card: Card, reason: str) -> None:
-    from segue.actions import recording, tidying
-
     notes.take(home, card.run)
     if card.opened or card.fill or card.prompted:
+        from segue.actions import recording, tidying
+
         with runs.open_for(home, card, _LOCK_SECONDS) as run:
             recording.catch_up(run, _SECONDS)
             if card.driver not in ("run", "tmux"):

@@ -19,6 +19,7 @@ let wish = ''
 let attended = false
 let prepared: Orders | undefined
 let calm: Calm | undefined
+let spared = false
 
 /** An installed module's errors reach only the debug log, so they are filed for `segue doctor`. */
 async function giveUp($: EngineInterface, error: unknown, hung: boolean): Promise<void> {
@@ -55,18 +56,21 @@ async function ask($: EngineInterface, event: string, timeoutMs: number, more = 
   }
 }
 
-async function report($: EngineInterface): Promise<void> {
+function concernsSegue(calls: string): boolean {
+  return calm?.unless.some((word) => calls.includes(word)) ?? false
+}
+
+async function report($: EngineInterface, calls: string): Promise<void> {
   const { context } = await $.session.usage({ breakdown: 'summary' })
   const { tokens, breakdown } = context
   calm = (await ask($, 'report', QUICK_MS, { tokens, breakdown })).calm
+  if (concernsSegue(calls)) calm = undefined
 }
 
-/** Tells the hooks' script that it need not start Python for this step's tools. */
-async function spareHooks($: EngineInterface): Promise<void> {
-  const { tokens } = (await $.session.usage()).context
-  if (calm && tokens && tokens < calm.below) {
-    await $.env.set('INSIDE_SEGUE_CALM', await $.session.id())
-  }
+/** Tells the hooks' script whether it can leave Python unstarted after this step's tools. */
+async function spare($: EngineInterface, wanted: boolean): Promise<void> {
+  if (wanted !== spared) await $.env.set('INSIDE_SEGUE_CALM', wanted ? await $.session.id() : '')
+  spared = wanted
 }
 
 /** A hook leaves this file when a handoff is due, so that other steps start no process. */
@@ -105,8 +109,7 @@ export const register: Register = (on) => {
 
   on('turn.step', async function* ($, e, next) {
     if (e.agentId !== undefined) return yield* next(e)
-    await $.env.set('INSIDE_SEGUE_CALM', '')
-    if (e.index > 0 && (await isDue($))) {
+    if (e.index > 0 && !spared && (await isDue($))) {
       const orders = await ask($, 'step', HANDOFF_MS)
       if (orders.clear) {
         prepared = orders
@@ -117,12 +120,14 @@ export const register: Register = (on) => {
       }
     }
     const result = yield* next(e)
-    if (broken) return result
     const reports = e.index % STEPS_BETWEEN_REPORTS === 0
-    if (reports) await report($).catch(() => {})
     const calls = JSON.stringify(result.toolUses)
-    if (calm?.unless.some((word) => calls.includes(word))) calm = undefined
-    if (!reports) await spareHooks($).catch(() => {})
+    const reported = reports && report($, calls).catch(() => {})
+    if (e.index === 0) await reported // The first hook needs the window.
+    if (broken || concernsSegue(calls)) calm = undefined
+    const counts = Object.values(result.usage ?? {}).filter((n) => typeof n === 'number')
+    const fill = counts.reduce((sum, n) => sum + n, 0)
+    await spare($, !reports && fill > 0 && fill < (calm?.below ?? 0))
     return result
   })
 

@@ -37,7 +37,7 @@ _SHORT_CUTS = """\
 session={sessions}/$CLAUDE_CODE_SESSION_ID
 [ "$1" = PreToolUse ] && [ -e "$session.quiet" ] && exit 0
 if [ ! -e "$session.driven" ]; then
-  [ "${{INSIDE_SEGUE_CALM:-no}}" = "$CLAUDE_CODE_SESSION_ID" ] && case $1 in *Tool*) exit 0; esac
+  [ "$1 ${{INSIDE_SEGUE_CALM:-no}}" = "PostToolBatch $CLAUDE_CODE_SESSION_ID" ] && exit 0
   [ -e "$session.hung" ] && case $1 in *Tool*|Stop*) exit 0; esac
 fi
 [ -n "$INSIDE_SEGUE_HANDOFF" ] && case $1$2 in SessionEnd|SessionStart[2-9]) exit 0; esac
