@@ -11,10 +11,20 @@ test: $(READY)
 	$(BIN)/pytest -n 4
 
 lint: $(READY)
-	$(BIN)/ruff check src tests benchmarks
-	$(BIN)/ruff format --check src tests benchmarks
+	$(BIN)/ruff check src tests benchmarks docs
+	$(BIN)/ruff format --check src tests benchmarks docs
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python docs/generate.py --check
+
+docs: $(READY)
+	$(BIN)/python docs/generate.py
+
+# Every benchmark runs, and a missed target fails the whole. The peer's hook needs npm.
+bench: $(READY)
+	@status=0; for name in hooks overhead handoff idle brief; do \
+		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || status=1; \
+	done; exit $$status
 
 $(READY): pyproject.toml requirements-dev.txt requirements-host.txt
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,137 @@
+"""Writes the pages that are drawn from the code. With --check, says whether they are current."""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+from segue import config, limits
+from segue.cli import main
+from segue.relay import machine
+
+MADE = "<!-- Written by docs/generate.py. Change the code, then run `make docs`. -->"
+
+CONFIG = """\
+A setting comes from the first of these that has it:
+
+1. a flag;
+2. the environment: `SEGUE_` and the key in capitals, such as `SEGUE_MAX_COST`;
+3. `.segue.toml` in the project, up to the top of its repository;
+4. your `config.toml`: in `SEGUE_HOME`, else in `~/.config/segue` (Linux) or
+   `~/Library/Application Support/segue` (macOS);
+5. the default.
+
+```toml
+criticality = "C3"
+warning = "60%"      # or tokens: 175000, "175k"
+max_time = "8h"      # or seconds
+foundation_files = ["docs/plan.md"]
+```
+
+A project's file comes with a clone, so it may not set the keys marked *personal*, and its paths
+must stay inside the project. A command refuses a faulty file by name. A hook says so once and uses
+the defaults."""
+
+VARIABLES = {
+    "`SEGUE_HOME`": "Moves [all state](storage.md).",
+    "`CTX_WARN_TOKENS`, `CTX_CRITICAL_TOKENS`": "`warning` and `critical`, in tokens.",
+    "`NO_COLOR`": "Turns colour off.",
+    "`SEGUE_NOTE_PATH`, `ICC_HANDOFF_PATH`": "Set by a run, to its note's path.",
+}
+
+
+def table(headings, rows):
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "\n".join(f"| {' | '.join(c.replace('|', '&#124;') for c in line)} |" for line in lines)
+
+
+def described(app, name, summary):
+    if children := [child for child in app if not child.startswith("-")]:
+        for child in children:
+            yield from described(app[child], f"{name} {child}", app[child].help)
+        return
+    found = [a for a in app.assemble_argument_collection(parse_docstring=True) if a.show]
+    rows, usage = [], name
+    for argument in found:
+        names = [one for one in argument.names if not one.startswith(("--no-", "--empty-"))]
+        shown = ", ".join(names)
+        if not shown.startswith("-"):
+            usage += f" {shown}" if argument.required else f" [{shown}]"
+        elif not argument.is_flag():
+            shown += f" {argument.parameter.metavar or 'VALUE'}"
+        rows.append((f"`{shown}`", argument.parameter.help or ""))
+    yield from (f"## `{usage}`", summary)
+    if rows:
+        yield table(("Argument", "Meaning"), rows)
+
+
+def commands():
+    app = main.build()
+    yield "# Commands"
+    yield (
+        "Commands that read a session default to the calling session, then to the newest one in "
+        "this folder. With `--json`, stdout is one JSON object and all else goes to stderr. The "
+        "exit status is 0 for success, 1 for a failure and 2 for a wrong command line or setting; "
+        "a run has [more](unattended.md#how-a-run-ends)."
+    )
+    for name, summary in main.COMMANDS.items():
+        yield from described(app[name], f"segue {name}", summary)
+
+
+def default(key):
+    value = getattr(config.Config(), key)
+    if value is None or value == "":
+        return ""
+    if isinstance(value, tuple):
+        return ", ".join(f"`{one}`" for one in value)
+    return f"`{str(value).lower() if isinstance(value, bool) else value}`"
+
+
+def configuration():
+    yield from ("# Configuration", CONFIG, "## Keys")
+    keys = [
+        (f"`{name}`", default(name), key.help + " *Personal.*" * key.personal)
+        for name, key in config.KEYS.items()
+    ]
+    yield table(("Key", "Default", "Meaning"), keys)
+    yield from ("## Other variables", table(("Variable", "Meaning"), VARIABLES.items()))
+    yield "## Limits on input"
+    sizes = (
+        ("A transcript's line", limits.LINE_BYTES, "The line is skipped."),
+        ("A hook's input", limits.LINE_BYTES, "The hook logs that, and does nothing."),
+        ("A note", limits.NOTE_BYTES, "The rest is left out, and the note says so."),
+        ("A task", limits.TASK_BYTES, "Refused."),
+        ("A workflow file", limits.WORKFLOW_BYTES, "Refused."),
+        ("A config or settings file", limits.CONFIG_BYTES, "Refused."),
+    )
+    rows = [(what, f"{size // limits.MB} MB", then) for what, size, then in sizes]
+    rows.append(("Nesting in a workflow file", f"{limits.NESTING} levels", "Refused, by line."))
+    yield table(("Input", "Limit", "Past it"), rows)
+
+
+def states():
+    yield "# The relay's states"
+    yield (
+        "`segue run` and `segue watch` make every decision from one table, in `relay/machine.py`. "
+        "For each event the first row that matches is taken. An event that matches none is "
+        "logged and ignored, since events can be late or doubled. The diagram leaves out the cap "
+        "or signal that can end any state."
+    )
+    edges = defaultdict(list)
+    for row in machine.TABLE:
+        for phase in row.phases if row.event.__name__ != "Stop" else ():
+            edges[phase, row.target].append(row.event.__name__)
+    lines = [f"    {a} --> {b}: {', '.join(dict.fromkeys(by))}" for (a, b), by in edges.items()]
+    yield "\n".join(["```mermaid", "stateDiagram-v2", "    [*] --> new", *lines, "```"])
+    rows = [(", ".join(r.phases), r.event.__name__, r.label, r.target) for r in machine.TABLE]
+    yield table(("From", "Event", "Case", "To"), rows)
+
+
+stale = []
+for page in (commands, configuration, states):
+    path = Path(__file__).with_name(f"{page.__name__}.md")
+    text = "\n\n".join([MADE, *page()]) + "\n"
+    if sys.argv[1:] != ["--check"]:
+        path.write_text(text, encoding="utf-8")
+    elif not path.exists() or path.read_text(encoding="utf-8") != text:
+        stale.append(path.name)
+sys.exit(f"Out of date: {', '.join(stale)}. Run `make docs`." if stale else 0)
