@@ -14,6 +14,7 @@ from typing import Any
 import platformdirs
 
 from segue import files, limits
+from segue.display import typing_slip
 from segue.errors import UsageError
 
 PROJECT_FILE = ".segue.toml"
@@ -243,12 +244,8 @@ def build(values: Mapping[str, Any]) -> Config:
 
 
 def _read(path: Path, *, trusted: bool) -> dict[str, Any]:
-    try:
-        table = tomllib.loads(files.read_text(path, limits.CONFIG_BYTES))
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{path} is not valid TOML: {error}. Text and 70% need quotes.") from None
     values = {}
-    for written, value in table.items():
+    for written, value in _table(path).items():
         key = written.lower().replace("-", "_")
         if key not in KEYS:
             raise UsageError(f"{path} has an unknown key, {written!r}. {_hint(key, value)}")
@@ -264,6 +261,16 @@ def _read(path: Path, *, trusted: bool) -> dict[str, Any]:
             _stay_inside(path, "workflow_file", [workflow])
             values["workflow_file"] = str(path.parent / workflow)
     return values
+
+
+def _table(path: Path) -> dict[str, Any]:
+    lines = re.split(r"\r\n?|\n", files.read_text(path, limits.CONFIG_BYTES))
+    try:
+        return tomllib.loads("\n".join(lines))
+    except (ValueError, RecursionError) as error:
+        at = re.search(r"at line (\d+)", str(error))
+        fix = typing_slip(lines[int(at[1]) - 1 if at else -1]) or "Text and 70% need quotes."
+        raise UsageError(f"{path} is not valid TOML: {error}. {fix}") from None
 
 
 def _hint(key: str, value: object) -> str:

@@ -24,6 +24,18 @@ def one_line(text: str, width: int = 1_000_000) -> str:
     return line if len(line) <= width else line[: max(width - 1, 0)] + "…"
 
 
+def typing_slip(line: str) -> str:
+    """The fix for what a word processor or a chat leaves in a line of code, if it is there."""
+    slips = {
+        "\xa0\u202f\u3000": "It has a no-break or wide space: type a plain one.",
+        "\u200b\ufeff": "It has an invisible character: type it again.",
+        "‘’“”": "It has curly quotes: type straight ones.",
+    }
+    if line.lstrip().startswith("```"):
+        return "Remove the Markdown fence."
+    return next((fix for chars, fix in slips.items() if set(chars) & set(line)), "")
+
+
 def rounded(numerator: int, denominator: int) -> int:
     """Halves go up, where `round` would take them to the even side."""
     return (2 * numerator + denominator) // (2 * denominator)

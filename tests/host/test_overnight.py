@@ -273,6 +273,7 @@ def test_a_check_that_never_passes_is_not_tried_for_ever(rig):
 
 def test_a_server_that_outlives_the_host_and_holds_its_pipe_is_ended(rig):
     server = {"command": "/bin/sh", "args": ["-c", "trap '' TERM HUP; setsid sleep 9874 & exit 1"]}
+    rig.env["MCP_TIMEOUT"] = "1000"  # The host would wait 30 s for it.
     rig.script(Job(steps=1))
     done = rig.run(after=(*ALLOW_BASH, "--mcp-config", json.dumps({"mcpServers": {"s": server}})))
     assert_finished(rig, done, 1)

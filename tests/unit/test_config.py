@@ -33,6 +33,7 @@ def test_flags_then_environment_then_project_then_user(load, home, monkeypatch):
     [
         'criticality = "C3"\nwarning = "60%"\nwindow = 400000\n',
         '\ufeffcriticality = "c3"\r\nwarning = 60\r\nwindow = "400k"\r\n',
+        'criticality = "C3"\rwarning = "60%"\rwindow = 400_000\r',
         '  Criticality = " C3 "\n\twarning = 0.6\nwindow = "400,000"',
     ],
 )
@@ -45,6 +46,8 @@ def test_a_file_as_people_save_it(load, text):
     ("text", "named"),
     [
         ("warnign = 5", "Did you mean 'warning'"),
+        ("window\xa0= 5", "no-break"),
+        ("criticality = “C3”\n", "curly quotes"),
         ("warning = 70%", "line 1"),
         ("window = 175.000", "number of tokens"),
         ('criticality = "C9"', "C1, C2, C3, C4"),

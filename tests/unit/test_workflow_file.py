@@ -190,13 +190,15 @@ BROKEN = {
     "an open quote": (V2.replace('"Design"', '"Design'), "line 23"),
     "a conflict": (V2.replace("    mood", "<<<<<<< HEAD\n    mood"), "line 2[89]"),
     "a doubled key": (V2.replace("mood", "next_step"), "line 28: next_step is given twice"),
+    "a no-break space": (V2.replace("mood: ", "mood:\xa0"), "no-break"),
+    "a fence": (f"```yaml\n{V2}```\n", "line 1: .*Markdown fence"),
     "no anchor": (V2.replace("hopeful", "*hopeful"), "line 28"),
     "an escape": (V2.replace("hopeful", "\x1b[31m"), "line 28"),
     "latin-1": (V2.replace("hopeful", "gêné").encode("latin-1"), "line 28, is not UTF-8"),
     "utf-16": (V2.encode("utf-16"), "not UTF-8"),
     "two documents": (f"{V2}---\na: 1\n", "second document"),
     "something else": ("services:\n  db: {}\n", "has neither"),
-    "too deep": (V2 + "x: " + "[" * 100_000, "limit of 50 levels"),
+    "too deep": (V2 + "x: " + "[\n" * 100_000, "limit of 50 levels"),
     "too large": (V2 + "# padding\n" * 110_000, "limit of 1 MB"),
 }
 
@@ -211,6 +213,20 @@ def test_a_file_that_does_not_parse_is_never_written(segue, project, how):
         assert (done.status, done.err.count("\n")) == (1, 1)
         assert re.search(cause, done.err), done
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("typed", ["ACTIVE.", "ＡＣＴＩＶＥ", " active\xa0"])
+def test_a_status_as_people_type_it(segue, project, typed):
+    save(project, V2.replace("ACTIVE", typed).replace("C3", "ｃ３."))
+    shown = segue("workflow", "show", "--json").json
+    assert (shown["status"], shown["criticality"]) == ("ACTIVE", "C3")
+
+
+def test_a_tracker_with_no_break_spaces(segue, project):
+    save(project, V2)
+    table = "| ID | Title | Status |\n|---|---|---|\n| T-1 | Port it | pending |\n- [ ] Tick\n"
+    (project / "WORKTRACKER.md").write_text(table.replace(" ", "\xa0"))
+    assert "> T-1 Port it [pending]\n> Tick\n" in segue("workflow", "prompt").out
 
 
 def test_aliases_are_not_expanded(segue, project):

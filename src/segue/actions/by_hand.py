@@ -32,7 +32,9 @@ def handoff(home: Home, session: str) -> str:
 def resume(home: Home, session: str) -> str:
     with cards.Editing(home, session) as card:
         _ready(home, card)
-        earlier = card.earlier_run if card.earlier_run in runs.ids(home) else _newest(home, card)
+        # A session that has been compacted has earlier work of its own.
+        wanted = card.run if card.compactions else card.earlier_run
+        earlier = wanted if wanted in runs.ids(home) else _newest(home, card)
         if earlier:
             card.run, card.earlier_run, card.settings = earlier, earlier, {}
         workflow = workflows.active(card.project, resolve.config_of(home, card))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -20,7 +21,7 @@ def save(home: Home, values: Mapping[str, str]) -> Path:
     def change(before: bytes | None) -> bytes:
         data = before or b""
         text = files.decode(data, limits.CONFIG_BYTES, str(path))
-        document = tomlkit.parse(text.replace("\r\n", "\n"))
+        document = tomlkit.parse(re.sub(r"\r\n?", "\n", text))
         spelled = {key.lower(): key for key in document}
         for key, value in values.items():
             document[spelled.get(key, key)] = value

@@ -11,14 +11,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from segue import config
-from segue.actions import finding, install, measure, settings_file, tidying
+from segue import config, files
+from segue.actions import finding, install, measure, repair, settings_file, tidying
 from segue.claude import edge, launch, places, plugins, settings
 from segue.display import count, tokens
 from segue.errors import SegueError
 from segue.gauge import window
 from segue.plugin import writer
-from segue.store import cards, installs
+from segue.store import cards, installs, runs
 from segue.store.cards import Card
 from segue.store.home import Home
 
@@ -36,8 +36,8 @@ class Finding:
 
 
 class Doctor:
-    def __init__(self, home: Home, project: str) -> None:
-        self.home, self.project = home, project
+    def __init__(self, home: Home, project: str, *, repairs: bool = False) -> None:
+        self.home, self.project, self.repairs = home, project, repairs
         self.layers = {path: settings.read(path) for path in places.settings_files(project)}
         enabled = [
             edge.table(s.get("enabledPlugins")).get(install.PLUGIN) for s in self.layers.values()
@@ -54,6 +54,7 @@ class Doctor:
         found: list[Finding] = []
         checks = {
             "config": self._config,
+            "store": self._store,
             "claude": self._host,
             "settings": self._settings,
             "plugin": self._plugin,
@@ -74,6 +75,38 @@ class Doctor:
         finding.settle(self.home, Card("", {"project": self.project}))
         paths = [*config.user_files(self.home.root), *config.project_files(self.project)]
         yield "ok", ", ".join(str(path) for path in paths if path.is_file()) or "the defaults"
+
+    def _store(self) -> Iterator[tuple[str, ...]]:
+        try:
+            self.home.prepare()
+            for folder in ("sessions", "runs"):
+                probe = Path(self.home.path(folder, f"probe-{uuid.uuid4().hex}"))
+                files.replace(probe, bytes(1 << 16))
+                probe.unlink()
+        except OSError as error:
+            detail = f"{self.home.root} cannot be written: {error.strerror}."
+            yield "problem", detail, "Make it writable, or free some space (`segue prune` can)."
+            return
+        names = runs.ids(self.home)
+        own: dict[str, list[Card]] = {name: [] for name in names}
+        for card in cards.of_runs(self.home, set(names)):
+            own[card.run].append(card)
+        faults = [fault for name in names for fault in self._database(name, own[name])]
+        yield from faults or [("ok", f"{count(len(names), 'run')} in {self.home.root}")]
+
+    def _database(self, run: str, own: list[Card]) -> Iterator[tuple[str, ...]]:
+        try:
+            repair.examine(self.home, run, own)
+        except repair.Damaged as error:
+            if self.repairs:
+                kept = repair.rebuild(self.home, run, own)
+                yield "note", f"Run {run} is rebuilt. The damaged file is kept as {kept}"
+            else:
+                yield "problem", str(error), "`segue doctor --repair` rebuilds it."
+        except repair.Locked as error:
+            yield "problem", str(error), "End that process, which `lsof` names. Nothing is lost."
+        except SegueError as error:
+            yield "problem", str(error)
 
     def _host(self) -> Iterator[tuple[str, ...]]:
         program = config.load(self.home.root, self.project).claude

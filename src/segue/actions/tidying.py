@@ -69,10 +69,9 @@ def is_live(home: Home, name: str) -> bool:
 def remove(home: Home, names: set[str]) -> None:
     for name in names:
         shutil.rmtree(home.run(name), ignore_errors=True)
-    for path in Path(home.path("sessions")).glob("*.json") if names else ():
-        if (card := cards.load(home, path.stem)) and card.run in names:
-            for own in path.parent.glob(f"{path.stem}.*"):
-                own.unlink(missing_ok=True)
+    for card in cards.of_runs(home, names) if names else ():
+        for own in Path(home.path("sessions")).glob(f"{card.session}.*"):
+            own.unlink(missing_ok=True)
     for pointer in Path(home.path("hosts")).glob("*") if names else ():
         with contextlib.suppress(OSError):
             if not Path(cards.path(home, pointer.read_text("utf-8", "replace"))).exists():

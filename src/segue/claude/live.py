@@ -19,14 +19,17 @@ class Live:
     folder: str
 
 
-def of_process(pid: int, config_folder: str = "") -> Live | None:
+def of_process(pid: int) -> Live | None:
     """The file outlives a host that was killed, so the process is looked for as well."""
-    path = os.path.join(config_folder or places.config_folder(), "sessions", f"{pid}.json")
+    import psutil  # Slow to import, and most commands ask after no process.
+
+    path = os.path.join(places.config_folder(), "sessions", f"{pid}.json")
     try:
         with open(path, "rb") as file:
             found = edge.objects(file.read(1 << 16).strip())
-        os.kill(pid, 0)
-    except OSError:
+        if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+            return None
+    except (OSError, psutil.Error):
         return None
     raw = found[0] if found else {}
     session, status, waiting_for, folder = (

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 from dataclasses import asdict
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from segue.actions.doctor import Doctor
 from segue.cli.options import Json, print_json
@@ -11,8 +14,12 @@ from segue.display import one_line
 from segue.store.home import Home
 
 
-def command(*, json: Json = False) -> int:
-    doctor = Doctor(Home.locate(), os.getcwd())
+def command(
+    *,
+    repair: Annotated[bool, Parameter(help="Rebuild any damaged database.")] = False,
+    json: Json = False,
+) -> int:
+    doctor = Doctor(Home.locate(), os.getcwd(), repairs=repair)
     findings = doctor.examine()
     healthy = all(found.state != "problem" for found in findings)
     if json:

@@ -11,6 +11,10 @@ from segue.store.cards import Card
 from segue.store.home import Home
 from segue.workflow import FILE_NAME
 
+_NO_BRIEF = (
+    "Segue: its store failed, so this context has no brief. Run `segue doctor`, and then "
+    "/segue:resume."
+)
 _SECONDS = 20.0
 _LOCK_SECONDS = 3.0
 
@@ -18,7 +22,8 @@ _LOCK_SECONDS = 3.0
 def handle(home: Home, card: Card, hook: HookInput, before: Card | None) -> tuple[list[str], str]:
     """The texts for the model, and a line for the person. `before` is what a /clear ended."""
     pieces: list[str] = []
-    notice = ""
+    restores = hook.cause == "compact" or (before and before.run == card.run)
+    notice = _NO_BRIEF if restores else ""  # Until the brief has been made.
     with logged(home, hook.event):
         if hook.event == "SessionEnd":
             _end(home, card, hook.cause)

@@ -86,10 +86,12 @@ class Pane:
     def state(self) -> PaneState | None:
         """None once the pane is gone."""
         names = "pane_id pane_pid pane_dead pane_dead_status pane_in_mode session_attached pid"
+        asking = ("display", "-p", "-t", self.id, "|".join(f"#{{{n}}}" for n in names.split()))
         try:
-            found = call(
-                "display", "-p", "-t", self.id, "|".join(f"#{{{n}}}" for n in names.split())
-            )
+            found = call(*asking)
+            if found.split("|")[2:4] == ["1", ""]:
+                # Under load, tmux 3.3 can miss a process's end, until another child of its exits.
+                found = call("run-shell", "true", ";", *asking)
         except TmuxError:
             return None
         pane, pid, dead, status, mode, attached, server = found.strip().split("|")

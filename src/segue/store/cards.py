@@ -151,6 +151,13 @@ def load(home: Home, session: str) -> Card | None:
     return Card(session, saved) if isinstance(saved, dict) else None
 
 
+def of_runs(home: Home, runs: set[str]) -> list[Card]:
+    folder = home.path("sessions")
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    found = (load(home, name.removesuffix(".json")) for name in names if name.endswith(".json"))
+    return [card for card in found if card and card.run in runs]
+
+
 def _flags(card: Card) -> dict[str, bool]:
     """What the shell and the module look up, as files, so as not to start Python for nothing."""
     is_armed = card.driver or card.told or card.by_hand or card.compactions or card.earlier_run

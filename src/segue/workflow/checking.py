@@ -42,7 +42,7 @@ def _identity(root: Node) -> Iterator[Fault]:
     yield from _keys("workflow", identity, {"id": TEXT, "status": schema.STATUS})
     yield from _value("criticality", state.criticality(root), schema.CRITICALITY)
     own = identity["status"]
-    if own and recovered and own.text.upper() != recovered.text.upper():
+    if own and recovered and schema.word(own) != schema.word(recovered):
         yield Fault(
             recovered.line,
             f"workflow_status is {_shown(recovered)}, and line {own.line} says {_shown(own)}.",

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from unicodedata import normalize
 
 from segue import limits, rewriting
 from segue.errors import SegueError
 from segue.workflow import file, state, tracker
 
-_SAYS_ACTIVE = re.compile(rb"status[\"']?\s*:\s*[\"']?active", re.IGNORECASE)
+_SAYS_ACTIVE = re.compile(r"status\W{1,40}active", re.IGNORECASE)
 
 
 def active(candidates: Iterable[Path]) -> tuple[list[Path], list[SegueError]]:
@@ -19,7 +20,9 @@ def active(candidates: Iterable[Path]) -> tuple[list[Path], list[SegueError]]:
     for path in candidates:
         # Projects keep dozens of finished ones, and parsing each takes a fifth of a second.
         data = rewriting.raw(path, limits.WORKFLOW_BYTES) or b""
-        if _SAYS_ACTIVE.search(data.replace(b"\0", b"")):
+        if _SAYS_ACTIVE.search(
+            normalize("NFKC", data.replace(b"\0", b"").decode("utf-8", "replace"))
+        ):
             try:
                 found += [path] * state.of(file.read(path)).is_active
             except SegueError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -26,10 +27,15 @@ def stamp(time: datetime | None) -> str | None:
     return time.isoformat(timespec="seconds").replace("+00:00", "Z") if time else None
 
 
+def word(node: Node) -> str:
+    """A status or a criticality, however it was typed."""
+    return unicodedata.normalize("NFKC", node.text).upper().strip(" .,;!*`'\"‘’“”\u200b")
+
+
 def _one_of(choices: tuple[str, ...]) -> Kind:
     return Kind(
         "one of " + ", ".join(choices),
-        lambda n: n.text.upper() if n.text.upper() in choices else None,
+        lambda n: word(n) if word(n) in choices else None,
     )
 
 

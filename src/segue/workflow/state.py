@@ -113,7 +113,7 @@ def of(root: Node) -> State:
 
 def _status(*given: Node) -> str:
     """The file says it twice. Either can end the workflow, since either can be left behind."""
-    said = [node.text.upper() for node in reversed(given) if node.text]
+    said = [schema.word(node) for node in reversed(given) if node.text]
     return next((status for status in said if status != "ACTIVE"), "ACTIVE" if said else "")
 
 
@@ -156,7 +156,7 @@ def staleness(root: Node) -> tuple[int, str]:
     """A line, and why the section lags behind the phases that the rest of the file lists."""
     updated = schema.recovery(root[SECTION], "updated_at")
     current = schema.recovery(root[SECTION], "current_phase")
-    phases = [phase for phase in _phases(root) if phase["status"].text.upper() not in _UNBEGUN]
+    phases = [phase for phase in _phases(root) if schema.word(phase["status"]) not in _UNBEGUN]
     starts = [(time, phase.line) for phase in phases if (time := phase["started_at"].time)]
     if starts and updated.time and updated.time < (latest := max(starts))[0]:
         return updated.line, (
@@ -164,7 +164,7 @@ def staleness(root: Node) -> tuple[int, str]:
             f"{latest[1]} began at {schema.stamp(latest[0])}"
         )
     # Many files give no times.
-    running = [p["id"].whole or 0 for p in phases if p["status"].text.upper() in _UNDER_WAY]
+    running = [p["id"].whole or 0 for p in phases if schema.word(p["status"]) in _UNDER_WAY]
     if running and current.whole is not None and current.whole < min(running):
         return current.line, f"it says phase {current.whole}, and phase {min(running)} is under way"
     return 0, ""

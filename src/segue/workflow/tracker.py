@@ -21,7 +21,7 @@ def open_items(text: str) -> list[str]:
     fenced = False
     for line in text.splitlines():
         fenced ^= line.lstrip().startswith("```")
-        line = "" if fenced else _LINK.sub(r"\1", line[:2000])
+        line = "" if fenced else _LINK.sub(r"\1", line[:2000].replace("\xa0", " "))
         cells = [cell.strip(" \t*`") for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
         if len(cells) < 2:
             header = []

@@ -17,6 +17,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
 from segue import limits
+from segue.display import typing_slip
 from segue.errors import SegueError
 
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -102,8 +103,13 @@ def parse(text: str, name: str, *, fragment: bool = False) -> Node:
         problem = f"this is not valid YAML ({error.problem}"
         if begun and begun.line != mark.line:
             problem += f", {error.context} that begins on line {begun.line + 1}"
-        tab = "\t" in "".join(text.splitlines()[mark.line : mark.line + 1])
-        fix = "Indent with spaces, not tabs." if tab else "Mend it there."
+        lines = text.splitlines()
+        tab = "\t" in "".join(lines[mark.line : mark.line + 1])
+        # The parser may stumble only on the line after the fault.
+        slips = map(typing_slip, reversed(lines[max(mark.line - 1, 0) : mark.line + 1]))
+        fix = (
+            "Indent with spaces, not tabs." if tab else next(filter(None, slips), "Mend it there.")
+        )
         raise Unreadable(name, mark.line + 1, f"{problem}). {fix}") from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
