@@ -161,7 +161,8 @@ def test_the_hosts_hard_limit(rig):
         400, "invalid_request_error", "prompt is too long: 500000 tokens > 200000 maximum"
     )
     rig.env["DISABLE_COMPACT"] = "1"
-    rig.script(at_step(Job(steps=4), 2, too_long))
+    job = Job(steps=4)
+    rig.script(lambda asked: too_long if asked.turns and job.reached(asked) == 2 else job(asked))
     assert_finished(rig, rig.run(), 4, sessions=2)
 
 
@@ -236,25 +237,25 @@ def test_no_room(rig):
     ("flag", "cap", "outcome", "raised"),
     [
         ("--max-sessions", "2", "max_sessions", "9"),
-        ("--max-cost", "0.30", "max_cost", "9"),
+        ("--max-cost", "0.10", "max_cost", "9"),
         ("--max-time", "3", "max_time", "1h"),
     ],
 )
 def test_a_cap_holds_across_restarts_until_it_is_raised(rig, flag, cap, outcome, raised):
-    job = rig.script(Job(steps=18, pause=0.2))
+    job = rig.script(Job(steps=8, pause=0.2))
     if outcome == "max_time":
         rig.script(at_step(job, 1, hang()))
-    done = rig.run(flag, cap)
+    done = rig.run(flag, cap, "--warn-tokens", "60000")
     assert done.ending == (outcome, 3)
-    assert done.json["cost_usd"] < (0.4 if outcome == "max_cost" else 1)
+    assert outcome != "max_cost" or 0.1 <= done.json["cost_usd"] < 0.2
     asked = len(rig.model.requests)
     assert rig.segue("resume", "--json").ending == (outcome, 3)
     assert len(rig.model.requests) == asked
-    rig.script(Job(steps=18))
+    rig.script(Job(steps=8))
     again = rig.segue("resume", "--json", flag, raised)
     assert again.ending == ("done", 0)
     assert again.json["cost_usd"] > done.json["cost_usd"]
-    assert rig.steps == list(range(1, 19))
+    assert rig.steps == list(range(1, 9))
 
 
 def test_done_counts_only_when_the_check_passes(rig):

@@ -57,14 +57,14 @@ def test_tiny_bounds_are_lifted(rig):
 
 def test_a_model_that_ignores_segue_is_handed_off_with_a_small_models_note(rig):
     rig.subscribe()
-    rig.script(Job(steps=12, writes_notes=False))
-    done = rig.run()
+    rig.script(Job(steps=7, writes_notes=False))
+    done = rig.run("--warn-tokens", "75000")
     assert (done.ending, done.json["sessions"]) == (("done", 0), 2)
-    assert rig.steps == list(range(1, 13))
+    assert rig.steps == list(range(1, 8))
     (asked,) = [request for request in rig.model.requests if not request.is_work]
     assert "haiku" in asked.model
     assert TASK in asked.text
-    assert "finished step 8" in asked.text
+    assert "finished step 4" in asked.text
     assert "a note that haiku wrote" in rig.model.openings[1].text
     first = rig.segue("show", "--json").json["history"][0]
     assert first["ending"] == "handoff (forced)"

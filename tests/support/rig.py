@@ -43,6 +43,9 @@ class Rig(contextlib.ExitStack):
         self.stage = Stage(root, host_path(), self.model.url)
         self.env, self.project = self.stage.env, self.stage.project
         self.env["RIG"] = uuid.uuid4().hex
+        if os.getenv("SEGUE_TEST_CLAUDE"):
+            # The pinned host has this window by default, and older ones have 1M.
+            self.env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = "400000"
         self.callback(self._end_processes)
 
     @property

@@ -119,7 +119,6 @@ def overwrite_the_page_with(text):
 DAMAGE = {
     "garbage": lambda data: random.Random(0).randbytes(len(data)),
     "cut short": lambda data: data[: len(data) // 2],
-    "emptied": lambda data: b"",
     "a page of entries": overwrite_the_page_with(RULES[0]),
     "the record's page": overwrite_the_page_with('"mode": "assisted"'),
 }
@@ -136,6 +135,20 @@ def test_a_damaged_database_is_named_and_repaired(folder, hook, segue, how):
     segue("doctor", "--repair")
     assert [check["state"] for check in store_check(segue("doctor", "--json"))] == ["ok"]
     assert len(list(folder.glob("run.db.damaged-*"))) == 1
+    assert_whole(segue)
+
+
+def test_an_emptied_database_is_found_out_although_a_later_session_has_used_it(
+    folder, hook, home, segue, transcript, tmp_path
+):
+    with cards.Editing(home, "later") as card:
+        card.run, card.project = folder.name, os.getcwd()
+    later = Transcript(tmp_path / "later.jsonl").user(RULES[3]).reply()
+    transcript.path.write_text(transcript.path.read_text().replace(RULES[3], "Go on."))
+    (folder / "run.db").write_bytes(b"")
+    hook("PreCompact", session="later", transcript_path=str(later.path))
+    assert "sessions are missing" in segue("doctor").out
+    segue("doctor", "--repair")
     assert_whole(segue)
 
 

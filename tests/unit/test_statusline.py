@@ -71,6 +71,10 @@ def test_colours(transcript, line, fill, code):
     assert f"\x1b[{code}m" in line(fill * 1000, fill / 4, colour=True)
 
 
+def test_a_percentage_of_the_models_window_does_not_overrule_a_smaller_setting(growing, line):
+    assert "180k/400k" in line(percent=18, CLAUDE_CODE_AUTO_COMPACT_WINDOW="400000")
+
+
 def test_the_hosts_percentage_reveals_the_window_to_the_other_readers(growing, line, segue):
     assert "180k/250k" in line(percent=72)
     found = segue("status", "--json", "--transcript", growing.path).json

@@ -104,10 +104,13 @@ def install(target: Target, host: str, *, auto: bool) -> Install:
             plugins.command(host, target.folder, "marketplace", "add", plugin, *target.scope)
             plugins.command(host, target.folder, "install", PLUGIN, *target.scope)
             plugins.command(host, target.folder, "update", PLUGIN, *target.scope, check=False)
-            settings_file.edit(
-                path, lambda now: settings_file.render(_installed(target, now), before)
-            )
+            settings_file.edit(path, lambda now: _rendered(_installed(target, now), chosen, before))
     return record
+
+
+def _rendered(wanted: Settings, chosen: Settings, before: bytes | None) -> bytes | None:
+    """The host's commands can reorder a file in which they change nothing."""
+    return before if wanted == chosen else settings_file.render(wanted, before)
 
 
 def _remember(target: Target, before: bytes | None, chosen: Settings, *, auto: bool) -> Install:

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 from segue.errors import SegueError, UsageError
 
-OLDEST = (2, 1, 139)
-"""The oldest host on which the end-to-end tests pass."""
+OLDEST = (2, 1, 248)
+"""Before this, the host ignores `client_composed`, and inlines a file that a brief only quotes."""
 OLDEST_WITH_MODULES = (2, 1, 287)
 
 _PARENT_MARKERS = (

@@ -55,7 +55,8 @@ def _draw(card: Card, given: StatusInput) -> tuple[str, float]:
     settings = card.settings
     likely = [card.host_window, settings["compaction"]["window"]]
     size = window.revealed(given.input_tokens, given.percent, likely, given.model_window)
-    if size and size != card.host_window:
+    # Older hosts, such as 2.1.250, divide by the model's window even where a smaller one is set.
+    if size and size != card.host_window and not 0 < likely[1] < size == given.model_window:
         card.host_window, card.host_ceiling = size, 0
     card.cost, card.limits = max(card.cost, given.cost), given.limits or card.limits
     reading = measure.now(card)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from segue.rehearsal.model import Call, Failure, Reply, Request, bash, write
 
-_NOTE_PATH = re.compile(r"Segue: .*?(/[^\n]*?note\.md)", re.DOTALL)
+_NOTE_PATH = re.compile(r"Segue: [^/\n]*note[^/\n]*(/[^\n]*?note\.md)")
 _DONE = re.compile(r"finished step (\d+)\b")
 _NEXT = re.compile(r"Do step (\d+) next")
 
@@ -15,7 +15,7 @@ _NEXT = re.compile(r"Do step (\d+) next")
 def note_path(request: Request) -> str:
     """Where the newest message asks for a note, if it does."""
     found = _NOTE_PATH.search(request.news.rpartition("# Segue brief")[2][-2500:])
-    return found[1] if found and "note" in found[0].partition("/")[0] else ""
+    return found[1] if found else ""
 
 
 @dataclass
