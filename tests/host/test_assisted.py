@@ -147,6 +147,6 @@ def test_far_from_any_bound_python_is_not_started_and_the_warning_is_still_on_ti
     heard = signals.Reader(rig.home, rig.run_folder.name).news()
     fills = [news.numbers[0] // 10_000 for news in heard if news.kind == "fill"]
     assert not set(fills) & set(range(4, 12))
-    assert fills[-1] == 19
+    assert fills[-1] in (18, 19)  # The transcript can be a response behind.
     warned = [n for n, request in enumerate(rig.model.work) if "Segue:" in request.news]
     assert warned[0] == 17  # The request after the response that reported 180k.

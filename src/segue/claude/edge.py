@@ -81,8 +81,9 @@ class Sized:
         self.ceiling = count(
             usage.get("isAutoCompactEnabled") and usage.get("autoCompactThreshold")
         )
+        # Older hosts, such as 2.1.287, give a category only its name.
         self.categories = {
-            text(category.get("id")): count(category.get("tokens"))
+            text(category.get("id") or category.get("name")).lower(): count(category.get("tokens"))
             for category in tables(usage.get("categories"))
             if category.get("kind") in ("used", "buffer")
         }
