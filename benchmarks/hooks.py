@@ -4,12 +4,12 @@ Every command takes its turn in each round, so that a machine's drift falls on a
 """
 
 import json
-import os
 import random
 import statistics
 import subprocess
 import sys
 import time
+import venv
 
 from common import MB, environment, peak_megabytes, scratch, timed, transcript, verdict
 
@@ -52,8 +52,9 @@ def ours(root, env, size):
 with scratch() as root:
     env = environment(root)
     (root / ".segue.toml").write_text('window = "300k"\ncriticality = "C3"\n')
+    venv.create(root / "bare", symlinks=True)  # With no packages, which could slow its start.
     commands = {
-        ("bare", 0): ([os.path.realpath(sys.executable), "-c", "pass"], env, b""),
+        ("bare", 0): ([root / "bare/bin/python", "-c", "pass"], env, b""),
         ("peer", 0): peer(root, env),
     }
     for size in SIZES:

@@ -17,7 +17,7 @@ from segue.actions import calibrate, notes
 from segue.claude import ending, stream, tail
 from segue.config import Config
 from segue.gauge.window import Compaction
-from segue.hooks import main, restoring, statusline  # noqa: F401 (a fork need not import them)
+from segue.hooks import contexts, main, rare, restoring, statusline, transitions  # noqa: F401
 from segue.plugin import writer
 from segue.store import cards
 
@@ -58,6 +58,7 @@ def spoiled(data, value):
 
 
 def through_the_entry_point(home, arguments, stdin):
+    """In a fork, which finds the hooks' modules imported already."""
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as printed:
         given.write(stdin)
         given.seek(0)

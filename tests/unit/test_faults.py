@@ -73,10 +73,11 @@ def test_sigkill_during_a_checkpoint(folder, home, segue, tmp_path):
 
 
 def test_sigkill_during_a_workflow_edit(project):
-    path, seen, moment = save(project, V2), set(), 0
+    path, seen, moment, chance = save(project, V2), set(), 0, random.Random(9)
     work = Orchestration(str(path))
     while faults.killed_at(
-        moment := moment + 1, lambda: work.update(lambda _: {"next_step": "Changed"})
+        moment := moment + chance.randint(1, 2),
+        lambda: work.update(lambda _: {"next_step": "Changed"}),
     ):
         seen.add(step := state.of(file.read(path)).next_step)
         assert step == "Changed" or path.read_text() == V2

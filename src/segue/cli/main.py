@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sqlite3
 import sys
-
-from cyclopts import App, CycloptsError, Parameter
+from typing import TYPE_CHECKING
 
 import segue
 from segue.display import one_line
 from segue.errors import SegueError
 from segue.store.home import Home
+
+if TYPE_CHECKING:
+    from cyclopts import App
 
 COMMANDS = {
     "run": "Take a task to completion, across as many contexts as it needs.",
@@ -35,6 +38,8 @@ COMMANDS = {
 
 
 def build() -> App:
+    from cyclopts import App, Parameter
+
     app = App(
         name="segue",
         help=segue.__doc__,
@@ -52,10 +57,16 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace", line_buffering=True)
-    sys.exit(execute(sys.argv[1:]))
+    # Collecting garbage during the imports, which is why they wait, and at exit frees nothing.
+    gc.set_threshold(100_000)
+    status = execute(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def execute(arguments: list[str]) -> int:
+    from cyclopts import CycloptsError
+
     try:
         status = build()(_prepared(arguments), exit_on_error=False, print_error=False)
         sys.stdout.flush()

@@ -8,7 +8,7 @@ from segue.display import whole
 
 MARK = "[redacted]"
 
-# Each pattern starts with a literal, which makes the search fast. Its group, if any, is kept.
+# Each pattern starts with a literal, which is looked for first. Its group, if any, is kept.
 _TOKENS = (
     r"sk-(?<![\w-]sk-)(?:ant-[\w-]{12,}|(?:proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,})",
     r"sk_(?<!\wsk_)(?:live|test)_[A-Za-z0-9]{12,}",
@@ -36,7 +36,7 @@ _TOKENS = (
     r"(mysql\w{0,8} [^\n]{0,200}?(?<= )-p)(?![\s$])\S+",
     r"(sshpass -p *)(?!\$)\S+",
 )
-_PATTERNS = [re.compile(pattern) for pattern in _TOKENS]
+_STARTS = [(re.split(r"[^\w:/-]", pattern.lstrip("("))[0], pattern) for pattern in _TOKENS]
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:(?!-----).){0,20000}+-----END [A-Z ]{0,50}-----|(?:(?:\s|\\n)++[\w+/=]{20,}+)*+)",
@@ -67,8 +67,9 @@ def clean(text: str) -> str:
 def redact(text: str) -> str:
     if "PRIVATE KEY" in text:
         text = _PRIVATE_KEY.sub("[redacted private key]", text)
-    for pattern in _PATTERNS:
-        text = pattern.sub(_hide, text)
+    for start, pattern in _STARTS:
+        if start in text:
+            text = re.sub(pattern, _hide, text)
     return _assignments(text)
 
 
