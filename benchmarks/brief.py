@@ -11,7 +11,7 @@ with scratch() as root:
         path = transcript(root / "session.jsonl", size * MB).path
         command = [sys.executable, "-m", "segue", "brief", "--transcript", str(path)]
         memory[size] = peak_megabytes(command, environment(root), cwd=root)
-        times = [timed(command, environment(root), cwd=root) for _ in range(7 if size == 4 else 1)]
+        times = [timed(command, environment(root), cwd=root) for _ in range(21 if size == 4 else 1)]
         seconds[size] = statistics.median(times)
         print(f"{size:4} MB: {seconds[size]:6.2f} s, {memory[size]:4.0f} MB of memory")
 verdict(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
-from segue.actions import finding
+from segue.actions import finding, recording
 from segue.display import rounded
 from segue.store import runs, signals
 from segue.store.runs import Run
@@ -26,6 +26,9 @@ class Overview:
 
 
 def of(run: Run) -> Overview:
+    state = _state(run)
+    if state == "running":
+        recording.update_costs(run)
     fills = [news for news in signals.Reader(run.home, run.id).news() if news.kind == "fill"]
     fill, window = fills[-1].numbers[:2] if fills else (None, None)
     active = datetime.fromtimestamp(runs.last_active(run.home, run.id)).astimezone()
@@ -34,7 +37,7 @@ def of(run: Run) -> Overview:
         name=run.record.name,
         project=run.record.project,
         mode=run.record.mode,
-        state=_state(run),
+        state=state,
         tokens=fill,
         percent=rounded(100 * fill, window) if fill and window else None,
         sessions=len(run.sessions),

@@ -12,6 +12,7 @@ from segue.claude.hookio import ToolCall
 from segue.memory import digest
 from segue.memory.intake import Intake
 from segue.memory.ledger import Ledger
+from segue.store import cards
 from segue.store.database import transaction
 from segue.store.runs import Run
 
@@ -21,10 +22,19 @@ def catch_up(run: Run, seconds: float = float("inf")) -> None:
     ledger, deadline = Ledger(run.db), time.monotonic() + seconds
     for session in run.sessions:
         if found := places.find_transcript(session.id, session.transcript):
-            run.set_cost(session.id, transcript.cost(found))
             for path in (found, *places.subagent_transcripts(found)):
                 Intake(ledger, session.id).read(path, deadline=deadline)
     _enter_notes(run)
+    update_costs(run)
+
+
+def update_costs(run: Run) -> None:
+    """The status line is told a session's cost as it grows, and the transcript at its end."""
+    for session in run.sessions:
+        card = cards.load(run.home, session.id)
+        path = places.find_transcript(session.id, session.transcript)
+        if (cost := max(card.cost if card else 0, transcript.cost(path))) > session.cost:
+            run.set_cost(session.id, cost)
 
 
 def add_batch(run: Run, session: str, calls: Iterable[ToolCall]) -> None:

@@ -66,7 +66,7 @@ def print_chart(run: Run) -> None:
     fills, width = [step.numbers[0] for step in steps], shutil.get_terminal_size().columns
     ascii_only = "utf" not in sys.stdout.encoding.lower()
     print("", *chart.draw(fills, marks, bounds, width, ascii_only=ascii_only), sep="\n")
-    print(f"{'':7}Fill over {count(len(steps), 'step')}. H: handoff, C: compaction")
+    print(f"{'':7}Fill over {count(len(steps), 'reading')}. H: handoff, C: compaction")
 
 
 def _sessions(run: Run) -> list[dict[str, Any]]:

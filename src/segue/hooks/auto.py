@@ -48,4 +48,4 @@ def hand_off(home: Home, card: Card, *, at_end: bool) -> dict[str, object]:
 def _fall_back(card: Card, reason: str) -> dict[str, object]:
     card.release()
     card.given_up = True
-    return {"line": f"Segue: {reason}, so this session goes on in assisted mode."}
+    return {"line": f"This session goes on in assisted mode: {reason}."}

@@ -18,6 +18,7 @@ _ONE_STEP = 40_000
 
 
 def respond(home: Home) -> bytes:
+    """The host puts the plugin's name before a `line`."""
     given = hookio.ModuleInput(hookio.read_object()[0])
     with cards.Editing(home, given.session, wait=3.0) as card:
         turns.attach(home, card, given)
@@ -26,7 +27,7 @@ def respond(home: Home) -> bytes:
             orders = _report(card, given) | _calm(card)
         elif given.event == "switch":
             state = "on" if card.driver == "auto" else "off"
-            orders = {"line": f"Segue: automatic handoffs are {state} for this session."}
+            orders = {"line": f"Automatic handoffs are {state} for this session."}
         else:
             from segue.hooks import auto
 
@@ -63,5 +64,5 @@ def _report(card: Card, given: hookio.ModuleInput) -> dict[str, object]:
     if not before:
         return {}
     after = tokens(given.tokens) if given.tokens else "an unknown fill"
-    line = f"Segue: handed off to a fresh context, from {tokens(before)} to {after}."
+    line = f"Handed off to a fresh context, from {tokens(before)} to {after}."
     return {"line": f"{line} /segue-auto off stops this."}

@@ -148,7 +148,5 @@ def open_for(home: Home, card: Card, wait: float = 10.0) -> Run:
     """The card's run, which from now on knows of the card's session."""
     run = Run(home, card.run, card.project, wait)
     run.add_session(card.session, card.transcript)
-    if card.driver != "run":
-        run.set_cost(card.session, card.cost)
     card.opened = True
     return run
