@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import faults
+from support.rig import SEGUE
 from support.rows import Transcript
 
 from segue import limits
@@ -160,3 +161,10 @@ def test_a_note_past_the_limit_keeps_its_start_and_says_so(hook, home, segue):
     brief = segue("brief").out
     assert "Begin here." in brief
     assert "over the limit of 1 MB" in brief
+
+
+def test_a_piped_brief_keeps_its_words_in_any_locale(transcript):
+    transcript.user("ne touchez à rien 日本語")
+    command = [*SEGUE, "brief", "--transcript", transcript.path]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "ne touchez à rien 日本語" in printed.decode()

@@ -56,7 +56,9 @@ def build() -> App:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace", line_buffering=True)
+            # A brief that is piped must keep the user's words, whatever the locale.
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="replace", line_buffering=True)
     # Collecting garbage during the imports, which is why they wait, and at exit frees nothing.
     gc.set_threshold(100_000)
     status = execute(sys.argv[1:])
