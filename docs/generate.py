@@ -69,9 +69,9 @@ def commands():
     yield "# Commands"
     yield (
         "Commands that read a session default to the calling session, then to the newest one in "
-        "this folder. With `--json`, stdout is one JSON object and all else goes to stderr. The "
-        "exit status is 0 for success, 1 for a failure and 2 for a wrong command line or setting; "
-        "a run has [more](unattended.md#how-a-run-ends)."
+        "this folder. With `--json`, a result is one JSON object on stdout; errors go to stderr. "
+        "The exit status is 0 for success, 1 for a failure and 2 for a wrong command line or "
+        "setting; a run has [more](unattended.md#how-a-run-ends)."
     )
     for name, summary in main.COMMANDS.items():
         yield from described(app[name], f"segue {name}", summary)
@@ -96,7 +96,7 @@ def configuration():
     yield from ("## Other variables", table(("Variable", "Meaning"), VARIABLES.items()))
     yield "## Limits on input"
     sizes = (
-        ("A transcript's line", limits.LINE_BYTES, "The line is skipped."),
+        ("A transcript's line", limits.LINE_BYTES, "It is skipped, and the brief says so."),
         ("A hook's input", limits.LINE_BYTES, "The hook logs that, and does nothing."),
         ("A note", limits.NOTE_BYTES, "The rest is left out, and the note says so."),
         ("A task", limits.TASK_BYTES, "Refused."),

@@ -72,7 +72,7 @@ def test_a_long_job_in_a_plain_terminal_with_a_draft_and_background_work(rig, te
     terminal.see("All 26 steps are finished.")
     assert_facts_carried(rig)
     assert "❯\xa0my draft" in terminal.screen
-    assert re.search(r"handed off to a fresh context, from \d{3}k to 20k", terminal.screen)
+    assert re.search(r"Handed off to a fresh context, from \d{3}k to 20k", terminal.screen)
     assert any(process.name() == "tail" for process in rig.processes())
     release.set()
     wait_for(lambda: "Found 3." in rig.model.work[-1].news)
@@ -114,7 +114,7 @@ def test_it_can_be_turned_off_for_a_session_and_the_categories_show(rig, termina
     rig.script(Job(steps=10))
     terminal.open(*BASH)
     terminal.submit("/segue-auto off")
-    terminal.see("automatic handoffs are off")
+    terminal.see("Automatic handoffs are off")
     terminal.submit(TASK)
     terminal.see("All 10 steps")
     assert (rig.steps, len(rig.model.openings)) == (list(range(1, 11)), 1)

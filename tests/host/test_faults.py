@@ -81,3 +81,20 @@ def test_escapes_markup_and_shell_syntax_stay_text(rig, terminal, way):
         assert "[bold]" in shown.out
         assert not {"\x1b", "\x07"} & set(shown.out + done.err)
     assert not subprocess.check_output(["find", rig.stage.root, "-name", "pwned"])
+
+
+def test_a_run_whose_database_was_destroyed_is_repaired_and_resumed(rig):
+    def destroy_and_repair():
+        (rig.run_folder / "run.db").write_bytes(b"garbage " * 999)
+        assert "is rebuilt" in rig.segue("doctor", "--repair").out
+
+    rig.script(Job(steps=4))
+    capped = rig.run("--name", "n", "--warn-tokens", "60000", "--max-sessions", "1")
+    assert capped.ending == ("max_sessions", 3)
+    destroy_and_repair()
+    assert rig.segue("resume", "--json").ending == ("max_sessions", 3)
+    assert rig.segue("resume", "--json", "--max-sessions", "2", *ALLOW_BASH).ending == ("done", 0)
+    assert (rig.steps, TASK in rig.model.openings[-1].text) == ([1, 2, 3, 4], True)
+    destroy_and_repair()
+    asked = len(rig.model.requests)
+    assert (rig.run("--name", "n").ending, len(rig.model.requests)) == (("done", 0), asked)

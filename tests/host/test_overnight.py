@@ -269,7 +269,9 @@ def test_done_counts_only_when_the_check_passes(rig):
 
 def test_a_check_that_never_passes_is_not_tried_for_ever(rig):
     rig.script(lambda request: Reply("Done."))
-    assert rig.run("--until", "false", "--patience", "1").ending == ("no_progress", 3)
+    done = rig.run("--until", "pytets", "--patience", "1")
+    assert done.ending == ("no_progress", 3)
+    assert "check last failed (exit 127)" in done.json["reason"]
 
 
 def test_a_server_that_outlives_the_host_and_holds_its_pipe_is_ended(rig):

@@ -11,6 +11,7 @@ from support.rig import ALLOW_BASH, SEGUE, TASK, assert_facts_carried, at_step, 
 
 from segue.rehearsal.job import Job, note_path
 from segue.rehearsal.model import Call, Reply, bash, write
+from segue.store import cards
 
 
 def noting(text):
@@ -233,3 +234,27 @@ def test_the_model_can_recall_an_earlier_sessions_output_unprompted(rig):
     assert rig.run("--permission-mode", "default", after=()).ending == ("done", 0)
     assert "73119" not in rig.model.openings[1].text
     assert "flaky seed is 73119" in rig.model.work[-1].news
+
+
+def test_a_run_that_waits_is_not_done_for_being_started_again(rig):
+    def waiting(request):
+        return Reply(calls=(write(note_path(request), "## Q4\nPush?\nStatus: waiting"),))
+
+    asking = Reply("May I push?")
+    rig.script(
+        in_turn(*(Reply(calls=(bash("true"),), fill=n) for n in (20_000, 180_000)), waiting, asking)
+    )
+    assert rig.run("--name", "w").ending == ("needs_person", 4)
+    with cards.Editing(rig.home, rig.model.work[0].session) as card:
+        card.told = 0  # As if the note had been written unasked.
+    rig.script(in_turn(asking, waiting, asking, Reply("Pushed.")))
+    assert rig.run("--name", "w").ending == ("needs_person", 4)
+    assert rig.segue("resume", "--json", "-m", "Yes.").json["result"] == "Pushed."
+
+
+def test_an_ordinary_session_can_be_resumed_as_a_run(installed):
+    installed.script(in_turn(Reply("Begun."), Reply("Finished.")))
+    installed.claude("-p", "Begin.")
+    done = installed.segue("resume", installed.run_folder.name, "--json", "-m", "Finish.")
+    assert (done.ending, done.json["result"]) == (("done", 0), "Finished.")
+    assert "Begin." in installed.model.work[-1].text

@@ -47,7 +47,9 @@ class Transcript:
         return self.tool("Bash", {"command": command}, output, **more)
 
     def note(self, text):
-        return self.tool("Write", {"file_path": "/state/runs/r1/note.md", "content": text})
+        return self.tool(
+            "Write", {"file_path": "/state/runs/port-0123abcd/note.md", "content": text}
+        )
 
     def compaction(self, summary="Work was done."):
         self.last = None

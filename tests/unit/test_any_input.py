@@ -135,10 +135,11 @@ def test_no_transcript_line_costs_the_lines_around_it(segue, transcript, rows, d
     assert "The first rule." in brief.out and "The last rule." in brief.out, brief
 
 
-def test_a_line_past_the_limit_is_skipped(segue, transcript):
+def test_a_line_past_the_limit_is_skipped_and_the_brief_says_so(segue, transcript):
     transcript.user("Before.").reply(fill=30_000).user("x" * limits.LINE_BYTES).user("After.")
     brief = segue("brief", "--transcript", transcript.path).out
     assert ("Before." in brief, "xxx" in brief, "After." in brief) == (True, False, True)
+    assert "1 transcript line over the limit of 16 MB" in brief
     assert tail.read(str(transcript.path)).measured == 30_000
 
 

@@ -17,6 +17,8 @@ def assert_one_line(done, status, *named):
         (["run", "x", "--warn-tokens", "9000", "--critical-tokens", "8000"], "must be below"),
         (["run", "x", "--max-sessions", "0"], "--max-sessions"),
         (["run", "x", "--max-cost", "lots"], "dollars"),
+        (["run", "x", "--window", "200"], "200k"),
+        (["run", "fix", "the", "bug"], "Quote the task"),
         (["run", "--bogus"], "--bogus"),
         (["run", "x", "--bogus"], "--bogus"),
         (["run", "x", "--", "--resume"], "segue resume"),

@@ -210,6 +210,48 @@ def test_rules_given_in_passing_survive_five_compactions(transcript, brief, segu
     assert "0x51ab77" in segue("recall", "flaky seed", "--transcript", transcript.path).out
 
 
+@pytest.mark.parametrize("place", ["in a paragraph", "between two outputs", "beside small logs"])
+def test_what_was_typed_outlasts_what_was_pasted(transcript, brief, place):
+    chance = random.Random(1)
+
+    def words(count, joint=" "):
+        return joint.join("".join(chance.sample("abcdefghijklmnop", 5)) for _ in range(count))
+
+    def output(lines):
+        return "\n".join(f"{words(2, '/')}.py:{n}: error: {words(9)}" for n in range(lines))
+
+    transcript.user("Start.").reply()
+    rules = [f"Rule {n}: never migrate db{n}." for n in range(18)]
+    for rule in rules:
+        prompts = {
+            "in a paragraph": [f"{words(35)}. {rule} {words(35)}:\n{output(200)}"],
+            "between two outputs": [f"It says:\n{output(60)}\n\n{rule}\n\n{output(60)}"],
+            "beside small logs": [output(22), rule],
+        }
+        for prompt in prompts[place]:
+            transcript.user(prompt).reply()
+    for _ in range(240):
+        transcript.user(words(11)).reply()
+    text = brief()
+    assert "characters left out" in text
+    assert [rule for rule in rules if rule not in text] == []
+
+
+def test_a_setting_does_not_answer_a_question(transcript, brief):
+    transcript.user("Show me before any push").note("## Q1\nPush.\nStatus: waiting")
+    transcript.reply("May I push?")
+    transcript.user("<command-name>/model</command-name><command-args>opus</command-args>")
+    text = brief()
+    assert "May I push?" in section(text, "Open question")
+    assert "May I push?" not in section(text, "Asked now")
+    assert "waits for the user" in text
+
+
+def test_a_projects_own_note_file_is_a_changed_file(transcript, brief):
+    transcript.user("Go").tool("Write", {"file_path": "/p/runs/exp1/note.md", "content": "Hi"})
+    assert "runs/exp1/note.md" in section(brief(), "Files changed")
+
+
 def test_short_instructions_go_last_and_the_brief_says_what_went(transcript, brief):
     transcript.user("never use pickle").user("log line\n" * 2000).user("Carry on with the port.")
     for n in range(30):

@@ -132,6 +132,8 @@ def test_a_damaged_database_is_named_and_repaired(folder, hook, segue, how):
     (found,) = store_check(segue("doctor", "--json"))
     assert f"{path} is damaged" in found["detail"]
     assert (found["state"], "--repair" in found["fix"]) == ("problem", True)
+    listed = segue("list")
+    assert folder.name in listed.out or "segue doctor" in listed.err
     assert "put a note in" in hook("PostToolBatch")["additionalContext"]
     segue("doctor", "--repair")
     assert [check["state"] for check in store_check(segue("doctor", "--json"))] == ["ok"]

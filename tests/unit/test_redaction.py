@@ -26,7 +26,15 @@ S = "Ab3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0xLq2Rt"
         "tool --password {}",
         "mysql -u root -p{} db",
         "curl -u me:{} host",
-        "my password is {}",
+        *("my password is {}", "my api key: {}", "API key is {}", "my token is {}"),
+        *("**Password:** {}", "**Password**: {}", "<password>{}</password>", "password：{}"),
+        *("os.environ['DB_PASSWORD'] = '{}'", "password: str = '{}'", "apiKey: string = '{}';"),
+        *("STRIPE_KEY={}", "APP_KEY=base64:{}", "PASS={}", "DB_PASSWORD_PROD={}", "API_KEY_2={}"),
+        *("ENV DB_PASSWORD {}", "Uid=sa;Pwd={};", '{{"pass":"{}"}}', "WITH PASSWORD '{}'"),
+        *("PGPASSWORD='%{}'", 'password: "*{}"', "IDENTIFIED BY '{}'", "gsk_{}", "xai-{}"),
+        *("postgres://bob:%40{}@db", "postgres://bob@corp.example:{}@db", "redis-cli -a {}"),
+        *("aws configure set aws_secret_access_key {}", "docker login -u me -p {}"),
+        "PASSWORD=" + "{0}" * 30,
         "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
         "-----BEGIN OPENSSH PRIVATE KEY-----\n{}\ncut short",
     ],
@@ -42,7 +50,13 @@ def test_a_secret_goes_and_its_surroundings_stay(shape):
 
 @pytest.mark.parametrize(
     "text",
-    ["PGPASSWORD=hunter", "password: hunter", 'password = "a hunter b"', "AKIAHUNTER0123456789"],
+    [
+        "PGPASSWORD=hunter",
+        "password: hunter",
+        'password = "a hunter b"',
+        "AKIAHUNTER0123456789",
+        "password=hunter2secret",
+    ],
 )
 def test_short_passwords_too(text):
     assert "hunter" not in redact(text).lower()
@@ -58,6 +72,11 @@ def test_short_passwords_too(text):
         'password = os.environ["DB"]; token = lexer.next_token(); secret=secret',
         "API_KEY=$API_KEY PASSWORD=${PASSWORD} password: str",
         "task-management-and-risk-assessment-workflow, disk_live_migration_2024abc",
+        "Use --password flag instead, or --secret and --verbose; second_pass=results",
+        "the password is argon2id hashed, and the secret is base64 encoded",
+        "test_login_password: AssertionError in /etc/passwd:12",
+        "PRIMARY_KEY=user_id2 sort_key=lambda PUBLIC_KEY=9fceb02d0ae598e95dc970b7 bypass=route66",
+        "<password>${DB}</password> password: ******** pass test_2024 --- PASS: TestParse2",
         "http://localhost:8080/a@b ssh://git@host:22/x PWD=/home/me key=value",
     ],
 )

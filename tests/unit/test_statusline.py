@@ -4,7 +4,9 @@ import subprocess
 
 import pytest
 
+from segue.claude import hookio
 from segue.gauge import window
+from segue.hooks import statusline
 from segue.plugin import writer
 from segue.store import cards
 
@@ -107,3 +109,20 @@ def test_their_line_gets_the_same_input_and_a_deadline(growing, line):
         "early\n[Opus]"
     )
     assert line(theirs="exit 3").startswith("[Opus]")
+
+
+def test_it_waits_once_for_a_transcript_that_is_behind(growing, home, monkeypatch):
+    def shown(fill):
+        context = {"current_usage": {"input_tokens": fill}}
+        given = {"session_id": "s", "transcript_path": str(growing.path), "context_window": context}
+        monkeypatch.setattr(hookio, "read_object", lambda: (given, b""))
+        return statusline.respond(home, "").decode()
+
+    waits = []
+    monkeypatch.setattr(
+        statusline.time, "sleep", lambda _: waits.append(growing.reply(fill=190_000))
+    )
+    assert ("180k/" in shown(180_000), waits) == (True, [])
+    assert "190k/" in shown(190_000)
+    shown(195_000), waits.clear()
+    assert ("190k/" in shown(195_000), waits) == (True, [])

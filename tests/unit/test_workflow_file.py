@@ -229,6 +229,13 @@ def test_a_tracker_with_no_break_spaces(segue, project):
     assert "> T-1 Port it [pending]\n> Tick\n" in segue("workflow", "prompt").out
 
 
+def test_a_tracker_with_pictures_for_statuses(segue, project):
+    save(project, V2)
+    rows = "| A | ⏳ |\n| B | ✅ |\n| C | finished |\n| D | — |\n- [ ] mend a | b\n"
+    (project / "WORKTRACKER.md").write_text(f"| ID | Status |\n|:--|--:|\n{rows}")
+    assert ".md:\n> A [⏳]\n> mend a | b\nRead" in segue("workflow", "prompt").out
+
+
 def test_aliases_are_not_expanded(segue, project):
     laughs = "".join(f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]\n" for n in range(1, 40))
     save(project, f"l0: &l0 [ha]\n{laughs}" + V2.replace("hopeful", "*l39"))

@@ -52,7 +52,8 @@ def run_id(home: Home, wanted: str | None, *, supervised: bool = False) -> str:
     for run in each_run(home):
         if run.record.project == here and not (supervised and run.record.mode == "assisted"):
             return run.id
-    raise NoSession("There is no run in this folder. `segue list` shows them all.")
+    kind = "supervised run" if supervised else "run"
+    raise NoSession(f"There is no {kind} in this folder. Name one of those in `segue list`.")
 
 
 def session(home: Home, path: str | None = None, run: str | None = None) -> Card:
@@ -135,7 +136,13 @@ def ledger_of(home: Home, card: Card) -> Iterator[tuple[Ledger, str]]:
 
 def is_open(run: Run) -> bool:
     """Whether a supervisor, or a live Claude Code, is working on the run."""
-    if run.is_supervised_now:
-        return True
-    card = last_card(run)
-    return any(found.session == card.session for found in [live.of_process(card.pid)] if found)
+    return run.is_supervised_now or has_live_host(run)
+
+
+def has_live_host(run: Run) -> bool:
+    last = next(reversed(run.sessions), None)
+    card = last and cards.load(run.home, last.id)
+    if not card or card.run != run.id:
+        return False
+    host = live.of_process(card.pid)
+    return bool(host and host.session == card.session)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
-from segue.actions import finding, recording
+from segue.actions import finding, measure, recording
 from segue.display import rounded
 from segue.store import runs, signals
 from segue.store.runs import Run
@@ -26,11 +26,11 @@ class Overview:
 
 
 def of(run: Run) -> Overview:
-    state = _state(run)
-    if state == "running":
-        recording.update_costs(run)
     fills = [news for news in signals.Reader(run.home, run.id).news() if news.kind == "fill"]
     fill, window = fills[-1].numbers[:2] if fills else (None, None)
+    if (state := _state(run)) == "running":
+        recording.update_costs(run)
+        fill = measure.look(finding.last_card(run)).measured or fill
     active = datetime.fromtimestamp(runs.last_active(run.home, run.id)).astimezone()
     return Overview(
         run=run.id,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sqlite3
 import time
@@ -71,7 +72,19 @@ def rebuild(home: Home, name: str, own: list[Card]) -> str:
         draft.replace(path)
         with Run(home, name, own[-1].project if own else os.getcwd()) as run:
             recording.catch_up(run)
+            if own and own[-1].driver in ("run", "tmux") and run.record.mode == "assisted":
+                _recall_supervision(run, own[-1])
     return kept
+
+
+def _recall_supervision(run: Run, card: Card) -> None:
+    """The record is lost. Cards and checkpoints have all of it but the arguments for the host."""
+    record, checkpoints = run.record, files.numbered(run.folder / "checkpoints")
+    record.mode, record.flags = "headless" if card.driver == "run" else "tty", card.flags
+    record.counted = len(run.sessions)
+    if checkpoints and json.loads(checkpoints[-1].read_bytes())["trigger"] == "done":
+        record.outcome = "done"
+    run.save()
 
 
 def _salvage(old: sqlite3.Connection, new: sqlite3.Connection, own: list[Card]) -> None:

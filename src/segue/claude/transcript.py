@@ -16,6 +16,7 @@ from segue.claude.facts import Fact, Replied, Stated
 from segue.errors import UsageError
 
 _ROW_TYPES = ("user", "assistant", "system", "attachment", "summary", "progress")
+_OVERLONG = "segue: overlong"
 
 
 @dataclass(slots=True)
@@ -34,7 +35,9 @@ def raw_rows(path: str, offset: int = 0) -> Iterator[tuple[dict[str, Any], int, 
         file.seek(offset)
         while line := file.readline(limits.LINE_BYTES):
             if len(line) == limits.LINE_BYTES and not line.endswith(b"\n"):
-                offset = _skip_line(file)
+                end = _skip_line(file)
+                yield {"type": _OVERLONG}, offset, end
+                offset = end
                 continue
             # A last line may be half written, so it is read again next time.
             end = offset + len(line) if line.endswith(b"\n") else offset
@@ -98,6 +101,8 @@ def _facts(raw: dict[str, Any], start: int) -> Iterator[Fact]:
         yield from _keyed(row, words.of_queue_row(raw))
     elif raw.get("subtype") == "compact_boundary":
         yield Stated(key_of(row), "compaction")
+    elif kind == _OVERLONG:
+        yield Stated(key_of(row), "overlong")
 
 
 def _keyed(row: str, facts: Iterator[Fact]) -> Iterator[Fact]:

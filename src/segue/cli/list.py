@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import sys
 from dataclasses import asdict
 from typing import Annotated
 
@@ -11,7 +12,9 @@ from cyclopts import Parameter
 from segue.actions import finding, overview
 from segue.cli.options import Json, print_json
 from segue.cli.tables import print_table
+from segue.display import count
 from segue.store.home import Home
+from segue.store.runs import ids
 
 _SHOWN = 30
 
@@ -21,17 +24,23 @@ def command(
     all: Annotated[bool, Parameter(help=f"Show every run, not only the newest {_SHOWN}.")] = False,
     json: Json = False,
 ) -> None:
-    runs = finding.each_run(Home.locate())
+    home = Home.locate()
+    runs = finding.each_run(home)
     found = [overview.of(run) for run in itertools.islice(runs, None if all or json else _SHOWN)]
+    has_older = next(runs, None) is not None
+    if broken := not has_older and len(ids(home)) - len(found):
+        print(
+            f"segue: {count(broken, 'run')} cannot be opened. See `segue doctor`.", file=sys.stderr
+        )
     if json:
         print_json({"runs": [asdict(one) for one in found]})
-    elif not found:
+    elif not (found or broken):
         print('There are no runs yet. Start one with `segue run "task"`, or try `segue demo`.')
     else:
         print_table(
             ("Run", "State", "Fill", "Sessions", "Cost", "Active", "Folder"), map(_row, found)
         )
-        if next(runs, None):
+        if has_older:
             print("There are older runs too: see --all.")
 
 

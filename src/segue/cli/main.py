@@ -74,7 +74,8 @@ def execute(arguments: list[str]) -> int:
         sys.stdout.flush()
     except CycloptsError as error:
         about = f"segue {arguments[0]}" if arguments[:1] and arguments[0] in COMMANDS else "segue"
-        return _fail(f"{error} See `{about} --help`.", 2)
+        hint = " Quote the task, and put options for claude after --." * (about == "segue run")
+        return _fail(f"{str(error).rstrip('.')}.{hint} See `{about} --help`.", 2)
     except SegueError as error:
         return _fail(str(error), error.status)
     except KeyboardInterrupt:

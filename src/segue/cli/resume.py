@@ -45,7 +45,7 @@ def command(
                 return 0
             if not os.path.isdir(record.project):
                 raise SegueError(f"The run's folder, {record.project}, is gone. Put it back first.")
-            if record.mode in ("assisted", "watch") and finding.is_open(found):
+            if record.mode in ("assisted", "watch") and finding.has_live_host(found):
                 raise SegueError(
                     f"Run {found.id} is open in Claude Code. Close that session first."
                 )

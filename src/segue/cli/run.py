@@ -72,6 +72,12 @@ def command(
                 return EXIT_STATUS[run.record.outcome]
             if bound:
                 bindings.save(home, run.id, bound)
+            if dropped := sorted(run.record.flags.keys() - flags.keys()):
+                print(
+                    f"segue: going on without {', '.join(dropped)}, which this command does not "
+                    "set. `segue resume` keeps a run's settings.",
+                    file=sys.stderr,
+                )
             run.record.name, run.record.mode = name, "tty" if tty else "headless"
             run.record.flags, run.record.claude_args = flags, claude_arg or []
             return supervising.carry_on(run, config, "" if earlier else words, json=json)

@@ -36,8 +36,9 @@ def show(run: Run) -> None:
     print(one_line(f"Run {one.run} in {one.project}"))
     if first := Ledger(run.db).first("kind = 'user' ORDER BY id"):
         print(f"Task: {one_line(first.text, 200)}")
+    reason = record.reason * (one.state == record.outcome)
     figures = f"{count(one.sessions, 'session')}, ${one.cost_usd:.2f}"
-    print(one_line(f"{one.state}: {figures}. {record.reason}", 600))
+    print(one_line(f"{one.state}: {figures}. {reason}", 600))
     if one.state == "waiting":
         print(f"The usage limit resets at {datetime.fromtimestamp(record.waiting_until):%a %H:%M}.")
     print_chart(run)

@@ -14,7 +14,7 @@ from segue.cli.options import print_json
 from segue.cli.progress import Progress
 from segue.config import Config
 from segue.display import count, duration, one_line, visible
-from segue.errors import SegueError
+from segue.errors import SegueError, UsageError
 from segue.relay import starting, supervisor
 from segue.relay.events import EXIT_STATUS
 from segue.relay.headless import Headless
@@ -31,6 +31,8 @@ def check(home: Home, project: str, flags: dict[str, Any], claude_args: list[str
     launch.check_arguments(claude_args)
     card = Card("", {"project": project, "flags": flags, "driver": "run"})
     config = resolve.strictly(home, card)
+    if config.window and config.window < 1000:
+        raise UsageError(f"The window is {config.window} tokens. Did you mean {config.window}k?")
     if (settings.merged(project) | settings.given(project, claude_args)).get("disableAllHooks"):
         raise SegueError(
             "Claude Code's settings have disableAllHooks on, and Segue needs hooks. Turn it off."

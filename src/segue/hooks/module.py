@@ -27,7 +27,8 @@ def respond(home: Home) -> bytes:
             orders = _report(card, given) | _calm(card)
         elif given.event == "switch":
             state = "on" if card.driver == "auto" else "off"
-            orders = {"line": f"Automatic handoffs are {state} for this session."}
+            change = f"/segue-auto {'off' if state == 'on' else 'on'} changes that."
+            orders = {"line": f"Automatic handoffs are {state} for this session. {change}"}
         else:
             from segue.hooks import auto
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import time
 
 from segue import files
 from segue.actions import measure
-from segue.claude import hookio
+from segue.claude import hookio, tail
 from segue.claude.statusio import StatusInput
 from segue.gauge import bar, line, window
 from segue.hooks import turns
@@ -16,6 +17,7 @@ from segue.store.home import Home, is_name
 
 CHAINED = "INSIDE_SEGUE_STATUS_LINE"
 _HOST_MARGIN = 4
+_LAG_SECONDS = 0.5
 
 
 def respond(home: Home, theirs: str) -> bytes:
@@ -24,7 +26,10 @@ def respond(home: Home, theirs: str) -> bytes:
         return b""
     raw, data = hookio.read_object()
     try:
-        ours, wait = _ours(home, StatusInput(raw))
+        given = StatusInput(raw)
+        ours, wait, is_behind = _ours(home, given)
+        if is_behind and _catches_up(given):
+            ours, wait, _ = _ours(home, given)
     except Exception as error:
         home.log_error("statusline", error)
         ours, wait = "Segue: unknown (see segue doctor)", 1.5
@@ -36,7 +41,17 @@ def respond(home: Home, theirs: str) -> bytes:
     return b"\n".join(filter(None, (above, ours.encode("utf-8", "replace")))) + b"\n"
 
 
-def _ours(home: Home, given: StatusInput) -> tuple[str, float]:
+def _catches_up(given: StatusInput) -> bool:
+    """The host may not ask again until the next prompt, so a stale line would stay."""
+    deadline = time.monotonic() + _LAG_SECONDS
+    while time.monotonic() < deadline:
+        time.sleep(0.02)
+        if (tail.read(given.transcript).measured or 0) >= given.input_tokens:
+            return True
+    return False
+
+
+def _ours(home: Home, given: StatusInput) -> tuple[str, float, bool]:
     if is_name(given.session):
         try:
             with cards.Editing(home, given.session, wait=0.2) as card:
@@ -51,7 +66,8 @@ def _ours(home: Home, given: StatusInput) -> tuple[str, float]:
     return _draw(card, given)
 
 
-def _draw(card: Card, given: StatusInput) -> tuple[str, float]:
+def _draw(card: Card, given: StatusInput) -> tuple[str, float, bool]:
+    """The line, how long to wait for theirs, and whether to wait for the transcript."""
     settings = card.settings
     likely = [card.host_window, settings["compaction"]["window"]]
     size = window.revealed(given.input_tokens, given.percent, likely, given.model_window)
@@ -68,4 +84,7 @@ def _draw(card: Card, given: StatusInput) -> tuple[str, float]:
     )
     if settings["categories"] and (holds := bar.categories(card.categories, reading)):
         text += "\n" + holds[: max(width, 0)]
-    return text, settings["status_wait"]
+    # After a compaction the host repeats its old count, which is waited for only once.
+    if is_behind := card.awaited != given.input_tokens > (reading.measured or 0):
+        card.awaited = given.input_tokens
+    return text, settings["status_wait"], is_behind

@@ -81,7 +81,10 @@ def _prompt(home: Home, card: Card, hook: HookInput) -> Answer:
         return Answer(context=mail)
     if card.stopped or (source == "segue" and card.told):
         return Answer()
-    return _judge(home, card, hook, measure.now(card))
+    reading = measure.now(card)
+    if card.driver not in ("run", "tmux"):
+        _record_fill(home, card, reading)  # At the last turn's end, the transcript may have lagged.
+    return _judge(home, card, hook, reading)
 
 
 def _batch(home: Home, card: Card, hook: HookInput) -> Answer:

@@ -38,6 +38,13 @@ class Digest:
     """The latest run of the user's check for being done."""
     clipped: set[int] = field(default_factory=set)
     """Inputs of which only the two ends are held."""
+    skipped: int = 0
+    """Lines of a transcript that were over the limit."""
+
+    def last_said(self, before: int | None = None) -> Entry | None:
+        """The newest input, or the newest before that index. `/model opus` replies to nothing."""
+        earlier = reversed(range(len(self.inputs) if before is None else before))
+        return next((self.inputs[i] for i in earlier if self.inputs[i].state != "setting"), None)
 
 
 def gather(ledger: Ledger) -> Digest:
@@ -56,12 +63,13 @@ def gather(ledger: Ledger) -> Digest:
         check=ledger.newest("check"),
         running=running(ledger),
         activity=recent(ledger, _RECENT_CALLS, 300),
-        calls=ledger.db.execute("SELECT count(*) FROM entries WHERE kind = 'tool'").fetchone()[0],
+        calls=ledger.count("tool"),
+        skipped=ledger.count("overlong"),
     )
     digest.read = [p for p in _files(ledger, (facts.READ_TOOL,)) if p not in digest.changed]
     _inputs(ledger, digest)
     asked = latest(f"kind = 'tool' AND ref = '{facts.QUESTION_TOOL}' AND state != 'ok'", 5, 1)
-    since = digest.inputs[-1].id if digest.inputs else 0
+    since = said.id if (said := digest.last_said()) else 0
     digest.unanswered = [entry for entry in asked if entry.id > since]
     return digest
 

@@ -74,6 +74,10 @@ class Ledger:
     def by_key(self, key: str) -> Entry | None:
         return self.first("key = ?", whole(key))
 
+    def count(self, kind: str) -> int:
+        found = self.db.execute("SELECT count(*) FROM entries WHERE kind = ?", (kind,))
+        return int(found.fetchone()[0])
+
     def newest(self, kind: str) -> Entry | None:
         return self.first("kind = ? AND NOT rewound ORDER BY id DESC", kind)
 

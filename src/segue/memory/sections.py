@@ -10,13 +10,15 @@ from enum import IntEnum
 from functools import partial
 from textwrap import indent
 
+from segue import limits
 from segue.claude import facts
-from segue.display import one_line
+from segue.display import count, one_line
 from segue.memory import note as notes
 from segue.memory.digest import Digest
 from segue.memory.fitting import Form, Section
 from segue.memory.ledger import Entry
-from segue.memory.quoting import ends, excerpt, quote, quote_line, shape, verbatim
+from segue.memory.pastes import ends, excerpt, shape, typed_size
+from segue.memory.quoting import quote, quote_line, verbatim
 
 INPUT = "user input"
 _SHORT, _PASTE, _ANSWER = 400, 2000, 60
@@ -42,15 +44,16 @@ class Rank(IntEnum):
     WHOLE_NOTE = 6
     REPETITIVE_INPUT = 7
     QUESTION = 8
-    STATE = 9
-    WHOLE_REQUEST = 10
-    LATEST = 11
-    PLAN = 12
-    OUTCOME = 13
-    MORE_PASTE = 14
-    ACTIVITY = 15
-    DETAIL = 16
-    WHOLE_PASTE = 17
+    SMALL_PASTE = 9
+    STATE = 10
+    WHOLE_REQUEST = 11
+    LATEST = 12
+    PLAN = 13
+    OUTCOME = 14
+    MORE_PASTE = 15
+    ACTIVITY = 16
+    DETAIL = 17
+    WHOLE_PASTE = 18
 
 
 @dataclass(frozen=True)
@@ -72,11 +75,18 @@ def build(digest: Digest, around: Surroundings) -> list[Section]:
     now = requests[-1] if requests else 0
     parsed = [(entry, notes.parse(entry.text)) for entry in digest.notes]
     talk = _Conversation(digest)
+    skipped = (
+        f"{count(digest.skipped, 'transcript line')} over the limit of "
+        f"{limits.LINE_BYTES // limits.MB} MB, which may have held the user's words."
+    )
     return [
         talk.section("## Asked now", range(now, len(digest.inputs)), current=True),
         *_newest_note(digest, around, parsed),
         _failed_check(digest.check),
         _last_word(digest),
+        _listing(
+            "## Missing from the record", "", [skipped * bool(digest.skipped)], Rank.NOTE, str
+        ),
         _listing("## Workflow", "workflow state", [around.workflow], Rank.NOW + 0.9, str),
         talk.section(_EARLIER, range(now), current=False),
         _accumulated("## Dead ends: do not try these again", parsed, notes.DEAD_ENDS),
@@ -121,8 +131,10 @@ class _Conversation:
     def _reply_before(self, i: int) -> Entry | None:
         inputs = self.digest.inputs
         at = bisect_left(self.ids, inputs[i].id) - 1
-        after = inputs[i - 1].id if i else 0
-        return self.digest.closings[at] if at >= 0 and self.ids[at] > after else None
+        if at < 0 or inputs[i].state == "setting":
+            return None
+        said = self.digest.last_said(i)
+        return None if said and said.id > self.ids[at] else self.digest.closings[at]
 
     def _reply_forms(
         self, reply: Entry, entry: Entry, *, current: bool
@@ -152,6 +164,9 @@ class _Conversation:
             return [(Rank.REPETITIVE_INPUT, f"{label}: (as in e{self.newest[entry.text]} below)")]
         whole = partial(verbatim, label, entry.text)
         leads = Rank.NOW if current else Rank.SHORT_INPUT if first else None
+        typed = typed_size(entry.text)
+        if size <= _PASTE and typed and leads is None and size > typed + _SHORT:
+            return [(Rank.INPUT, partial(form, typed)), (Rank.SMALL_PASTE, whole)]
         if size <= _PASTE:
             rank = Rank.SHORT_INPUT if size <= _SHORT else Rank.INPUT
             # Where not all fit, one of a kind is worth more than one of a series.
@@ -159,7 +174,8 @@ class _Conversation:
             least = [] if leads is None else [(leads, partial(form, 200))]
             return [*least, (rank + size / 10_000 if leads is None else leads + 0.5, whole)]
         forms: list[tuple[float, Form]] = [
-            (Rank.INPUT if leads is None else leads, partial(form, 500)),
+            (Rank.INPUT if leads is None else leads, partial(form, min(typed or 500, 500))),
+            (Rank.INPUT + 0.3, partial(form, typed or 500)),
             (
                 Rank.PASTE_ENDS + 0.5 if leads is not None else Rank.MORE_PASTE,
                 partial(form, _PASTE),
@@ -212,7 +228,7 @@ def _checks(digest: Digest, around: Surroundings, entry: Entry, note: notes.Note
         return quote_line(", ".join(_relative(p, around) for p in found[:12]) + more, 900)
 
     remarks = []
-    if digest.inputs and digest.inputs[-1].at > entry.at:
+    if (said := digest.last_said()) and said.at > entry.at:
         remarks.append("The user has spoken since this note, and their words come first.")
     elif note.status == "waiting":
         remarks.append("The note says that the work waits for the user, who has not answered.")
@@ -241,7 +257,7 @@ def _failed_check(check: Entry | None) -> Section:
 
 def _last_word(digest: Digest) -> Section:
     """What the model said or asked after the user's newest input."""
-    since = digest.inputs[-1].id if digest.inputs else 0
+    since = said.id if (said := digest.last_said()) else 0
     replies = [entry for entry in digest.closings if entry.id > since][-4:]
     is_open = bool(digest.unanswered) or any(_asks(reply.text) for reply in replies)
     section = Section(

@@ -102,7 +102,8 @@ export const register: Register = (on) => {
   })
 
   on('command.run', { command: 'segue-auto' }, async ($, e) => {
-    wish = e.args.trim().toLowerCase() || wish
+    const said = e.args.trim().toLowerCase()
+    if (said === 'on' || said === 'off') wish = said
     await ask($, 'switch', QUICK_MS)
     return {}
   })

@@ -33,6 +33,8 @@ class Rules:
     """Whether the session is the person's own, in which a turn may simply end."""
     has_task: bool = True
     resume_interrupted: float | None = None
+    was_waiting: bool = False
+    """Whether the run was started again with its note's question still unanswered."""
 
 
 @dataclass(frozen=True)
@@ -260,8 +262,8 @@ TABLE = (
     Row(_TURN, Turn, "waiting note, attended",
         lambda s, e: e.note == "waiting" and e.warned and e.attended,
         "handing", _hand_off_to_wait),
-    Row(_TURN, Turn, "warned or denied: ask once",
-        lambda s, e: (e.warned or s.denied) and not (e.note or s.asked),
+    Row(_TURN, Turn, "in doubt: ask once",
+        lambda s, e: (e.warned or s.denied or s.rules.was_waiting) and not (e.note or s.asked),
         "working", lambda s, e: _send(s, Send("status"), asked=True)),
     Row(_TURN, Turn, "empty result: ask once",
         lambda s, e: not (e.text or e.note or s.nudged or s.asked or s.rules.watching),

@@ -6,10 +6,12 @@ import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from segue import files
 from segue.actions import measure, notes
 from segue.gauge import tiers
+from segue.memory import note
 from segue.memory.intake import Intake
 from segue.memory.ledger import Ledger
 from segue.relay import events as ev
@@ -66,7 +68,14 @@ def carry(driver: Driver, words: str, caught: list[int]) -> None:
     if begin.how == "brief" and _was_cut_off(driver):
         # The session that this one stands in for has been counted.
         run.record.counted = max(run.record.counted - 1, 0)
-    Supervisor(driver, rules_for(driver), caught).supervise(begin)
+    rules = replace(rules_for(driver), was_waiting=_is_waiting(Ledger(run.db)))
+    Supervisor(driver, rules, caught).supervise(begin)
+
+
+def _is_waiting(ledger: Ledger) -> bool:
+    written, said = ledger.newest("note"), ledger.newest("user")
+    is_latest = written and said and written.at > said.at
+    return bool(is_latest and written and note.parse(written.text).status == "waiting")
 
 
 def _was_cut_off(driver: Driver) -> bool:

@@ -253,6 +253,10 @@ class Supervisor:
         record, end = self.run.record, self._end
         record.outcome = end.outcome
         record.reason = self._no_room() if end.outcome == "no_room" else end.reason
+        check = Ledger(self.run.db).newest("check")
+        if self.config.until and check and check.state != "ok" and end.outcome != "done":
+            said = one_line(check.text.strip().rpartition("\n")[2], 200)
+            record.reason += f" The --until check last failed ({check.state}). {said}".rstrip()
         record.waiting_until = 0.0
         self._save()
         if last := next(reversed(self.run.sessions), None):

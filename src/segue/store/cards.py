@@ -46,6 +46,8 @@ class Card:
     misses: int = 0
     """How often in a row the transcript was waited for in vain."""
 
+    awaited: int = 0
+    """The host's count of tokens for which the status line last waited."""
     prompted: bool = False
     fresh: bool = False
     """Whether the context was seen to begin, so that its first reading is its starting fill."""

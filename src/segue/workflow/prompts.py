@@ -27,7 +27,9 @@ def resumption(state: State, path: str, open_items: Sequence[str]) -> str:
             _section("Open defects:", 1.5, state.unresolved_defects, first=6),
             _section("Decisions to apply:", 1.6, _unapplied(state), first=4),
             _section("Decisions:", 2, [decision(d) for d in reversed(decided)]),
-            _section("Finished agents:", 3, _agents(state), first=1),
+            _section(
+                "Finished agents:", 3, _agents(state), first=1 + (len(state.agent_summaries) == 2)
+            ),
             _section("Defect patterns:", 3, state.recurring_patterns, first=1),
             _section("Open in WORKTRACKER.md:", 2, open_items),
             _section(
@@ -102,7 +104,8 @@ def _unapplied(state: State) -> list[str]:
 
 def _agents(state: State) -> list[str]:
     newest = list(reversed(state.agent_summaries.items()))
-    return [", ".join(name for name, _ in newest), *(f"{name}: {text}" for name, text in newest)]
+    names = ", ".join(name for name, _ in newest) * (len(newest) > 2)
+    return [names, *(f"{name}: {text}" for name, text in newest)]
 
 
 def _section(

@@ -7,7 +7,7 @@ import re
 _CLOSED = re.compile(
     r"\W*(done|complete|closed|resolved|fixed|merged|shipped|released|passed|accepted|approved"
     r"|decided|validated|documented|migrated|cancel|supersed|reject|deprecated|obsolete|archived"
-    r"|duplicate|dropped|won.?t|n/a|not.applicable)|\W*$|.*[✅✔☑]",
+    r"|duplicate|dropped|won.?t|n/a|not.applicable|finished)|[\s:—–-]*$|.*[✅✔☑]",
     re.IGNORECASE,
 )
 _BOX = re.compile(r"\s*(?:[-*+]|\d+[.)]) \[ \] +(.+)")
@@ -23,9 +23,9 @@ def open_items(text: str) -> list[str]:
         fenced ^= line.lstrip().startswith("```")
         line = "" if fenced else _LINK.sub(r"\1", line[:2000].replace("\xa0", " "))
         cells = [cell.strip(" \t*`") for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
-        if len(cells) < 2:
+        if (box := _BOX.match(line)) or len(cells) < 2:
             header = []
-            items += [box[1].strip()] if (box := _BOX.match(line)) else []
+            items += [box[1].strip()] if box else []
         elif not header:
             header = [cell.lower() for cell in cells]
         elif item := _open_row(dict(zip(header, cells, strict=False)), cells[0]):

@@ -1,0 +1,89 @@
+"""Cutting long text short, so that what a person typed outlasts what they pasted."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+_VARYING = re.compile(r"\w*\d\w*")
+_PRINTED = re.compile(r"(?!(?:\d{1,2}[.)]|[-*•]) )\S*?(?:[\d/\\_=|\[\]{}()<>#$+-]|\w[.:]\w)", re.A)
+"""A first word that is more like a program's than a person's."""
+_LEAST_LINES = 8
+_MOST_TYPED = 3000
+_TYPED, _ODD, _BULK = range(3)
+
+
+def shape(text: str) -> str:
+    """What is left of a line when its numbers and ids are gone."""
+    return _VARYING.sub("#", text[:200])
+
+
+def ends(text: str, size: int, name: str) -> str:
+    """The two ends of `text`, in about `size` characters, and where to find the rest."""
+    if len(text) <= size + 80:
+        return text
+    head, tail = text[: size // 2], text[-size // 2 :]
+    return f"{head}\n{_gap(len(text) - len(head) - len(tail), name)}\n{tail}"
+
+
+def _kinds(lines: list[str]) -> list[int]:
+    """A program's output repeats a few shapes of line, and what is typed around it does not."""
+    starts = [shape(line[:60])[:12] for line in lines]
+    counts, padded = Counter(starts), ["", *lines, ""]
+
+    def kind(i: int, line: str) -> int:
+        if not line.strip():
+            return _BULK
+        if not (padded[i].strip() or padded[i + 2].strip()) and counts[starts[i]] <= 2:
+            return _TYPED
+        if counts[starts[i]] > 2 or line.startswith((" ", "\t")):
+            return _BULK
+        return _ODD if _PRINTED.match(line[:60]) else _TYPED
+
+    kinds = [kind(i, line) for i, line in enumerate(lines)]
+    # In a uniform log, any line that differs may have been typed.
+    few = kinds.count(_ODD) <= 5
+    return [
+        _TYPED if i in (0, len(kinds) - 1) or (few and k == _ODD) else k
+        for i, k in enumerate(kinds)
+    ]
+
+
+def typed_size(text: str) -> int:
+    """The size of an excerpt that has all that looks typed; 0 unless the most of it is pasted."""
+    lines = text.splitlines()
+    if len(lines) < _LEAST_LINES:
+        return 0
+    pairs = zip(lines, _kinds(lines), strict=True)
+    size = sum(len(line) + 6 for line, kind in pairs if kind == _TYPED)
+    return min(size, _MOST_TYPED) if size < len(text) / 2 else 0
+
+
+def excerpt(text: str, size: int, name: str) -> str:
+    """Like `ends`, for a paste: lines that differ from the bulk are kept, wherever they are."""
+    lines = text.splitlines()
+    if len(text) <= size + 80 or len(lines) < _LEAST_LINES:
+        return ends(text, size, name)
+    kinds, last = _kinds(lines), len(lines) - 1
+    are_whole = sum(len(lines[i]) + 6 for i in range(last + 1) if kinds[i] == _TYPED) <= size
+    kept: dict[int, str] = {}
+    room = size
+    for i in sorted(range(len(lines)), key=lambda i: (kinds[i], min(i, last - i))):
+        line = lines[i] if are_whole and kinds[i] == _TYPED else ends(lines[i], size // 2, name)
+        if len(line) + 6 <= room:
+            kept[i] = line
+            room -= len(line) + 6
+        elif room < 40 or kinds[i] == _BULK:
+            break
+    shown, pointer = [], _gap(len(text) - sum(map(len, kept.values())), name)
+    for i in range(len(lines)):
+        if i in kept:
+            shown.append(kept[i])
+        elif i == 0 or i - 1 in kept:
+            shown.append(pointer)
+            pointer = "[…]"
+    return "\n".join(shown)
+
+
+def _gap(size: int, name: str) -> str:
+    return f"[… {size:,} characters left out: segue recall {name}]"
