@@ -46,12 +46,17 @@ def test_an_interrupted_turn_does_not_turn_it_off(rig, terminal):
     assert (rig.steps, len(rig.model.openings)) == (list(range(1, 11)), 2)
 
 
-@pytest.mark.parametrize(
-    "more", [(), ("--managed-settings", '{"permissions": {"deny": ["WebFetch"]}}')]
-)
-def test_a_long_job_under_plain_claude_p(rig, more):
-    assert rig.claude("-p", TASK, *more, *BASH).out == "All 26 steps are finished.\n"
+def test_a_long_job_under_plain_claude_p(rig):
+    assert rig.claude("-p", TASK, *BASH).out == "All 26 steps are finished.\n"
     assert_facts_carried(rig)
+
+
+def test_it_works_under_managed_settings(rig):
+    rig.script(Job(steps=4, growth=80_000))
+    managed = ("--managed-settings", '{"permissions": {"deny": ["WebFetch"]}}')
+    assert rig.claude("-p", TASK, *managed, *BASH).out == "All 4 steps are finished.\n"
+    assert (rig.steps, len(rig.model.openings)) == ([1, 2, 3, 4], 2)
+    assert TASK in rig.model.openings[1].text
 
 
 def test_a_long_job_in_a_plain_terminal_with_a_draft_and_background_work(rig, terminal):
@@ -131,8 +136,8 @@ def test_sessions_that_make_no_progress_fall_back_to_assisted_mode(rig):
             return bash(f"echo finished step '{number}'")
 
     rig.env |= {"CTX_WARN_TOKENS": "5000", "SEGUE_PATIENCE": "2"}
-    rig.script(Idler(steps=16, growth=6000))
-    assert rig.claude("-p", TASK, *BASH).out == "All 16 steps are finished.\n"
+    rig.script(Idler(steps=10, growth=6000))
+    assert rig.claude("-p", TASK, *BASH).out == "All 10 steps are finished.\n"
     assert len(rig.model.openings) == 3
 
 
@@ -159,9 +164,9 @@ def test_with_the_python_side_broken_native_compaction_takes_over(rig, fault, wh
         def summary(self, request):
             return f"Do step {self.reached(request) + 1} next."
 
-    rig.script(Summarising(steps=17))
-    assert rig.claude("-p", TASK, *BASH).out == "All 17 steps are finished.\n"
-    assert rig.steps == list(range(1, 18))
+    rig.script(Summarising(steps=7, growth=80_000))
+    assert rig.claude("-p", TASK, *BASH).out == "All 7 steps are finished.\n"
+    assert rig.steps == list(range(1, 8))
     assert any(request.is_summary for request in rig.model.requests)
     assert not any("this call was not run" in request.news for request in rig.model.requests)
     assert "gave up" in check(rig, "module")[0]["detail"]

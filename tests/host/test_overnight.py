@@ -175,9 +175,9 @@ def test_a_native_compaction_that_gets_there_first(rig):
 
 
 def test_when_the_small_model_fails_the_handoff_goes_on_without_a_note(rig):
-    job = Job(steps=10, writes_notes=False)
+    job = Job(steps=4, growth=90_000, writes_notes=False)
     rig.script(lambda request: job(request) if request.is_work else Failure(500, headers=NO_RETRY))
-    assert_finished(rig, rig.run(), 10, sessions=2)
+    assert_finished(rig, rig.run(), 4, sessions=2)
     assert "There is no note" in rig.model.openings[1].text
 
 
@@ -289,14 +289,14 @@ def test_a_flag_that_the_host_refuses_fails_at_once(rig):
 
 
 def test_eight_runs_at_once_stay_apart(rig):
-    rig.script(Job(steps=4, growth=80_000))
+    rig.script(Job(steps=3, growth=160_000))
     folders = [rig.project / f"p{n}" for n in range(8)]
     for folder in folders:
         folder.mkdir()
     running = [rig.start_run(task=f"Job <{folder.name}>", cwd=folder) for folder in folders]
     for folder, done in zip(folders, map(finish, running), strict=True):
         assert (done.ending, done.json["sessions"]) == (("done", 0), 2)
-        assert (folder / "steps.log").read_text().split() == list("1234")
+        assert (folder / "steps.log").read_text().split() == list("123")
     assert len(rig.model.openings) == 16
     assert all(request.text.count("Job <p") == 1 for request in rig.model.openings)
     assert rig.errors == ""

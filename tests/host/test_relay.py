@@ -40,10 +40,10 @@ def test_a_long_job_is_carried_across_sessions(rig):
 
 
 def test_a_model_that_must_read_before_it_overwrites_hands_off_twice(rig):
-    rig.script(Job(steps=13))
+    rig.script(Job(steps=7, growth=58_000))
     done = rig.run("--model", "claude-sonnet-4-5", "--permission-mode", "default")
     assert (done.ending, done.json["sessions"]) == (("done", 0), 3)
-    assert rig.steps == list(range(1, 14))
+    assert rig.steps == list(range(1, 8))
     assert {request.model for request in rig.model.work} == {"claude-sonnet-4-5"}
 
 

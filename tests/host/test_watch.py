@@ -1,7 +1,9 @@
 """`segue watch` on the real host, in a private tmux server."""
 
 import json
+import shlex
 import signal
+import sys
 import threading
 import time
 
@@ -118,7 +120,14 @@ def test_a_permission_dialog_is_never_answered_and_stopping_leaves_the_session(r
 def test_a_second_clear_restores_the_work(rig, terminal):
     """The watcher is held up after its /clear, and the person clears again."""
     rig.script(Job(**SHORT))
-    with_hook(rig, "SessionEnd", "test -e pid && kill -STOP $(cat pid); rm -f pid")
+    # It must not be stopped while it holds the database.
+    stop = (
+        "import glob, os, signal, sqlite3; "
+        "db = sqlite3.connect(glob.glob(os.environ['SEGUE_HOME'] + '/runs/*/run.db')[0], 60); "
+        "db.execute('BEGIN EXCLUSIVE'); os.kill(int(open('pid').read()), signal.SIGSTOP)"
+    )
+    stopping = shlex.join([sys.executable, "-I", "-S", "-c", stop])
+    with_hook(rig, "SessionEnd", f"test -e pid && {stopping}; rm -f pid")
     terminal.open(*BASH)
     watcher = terminal.watch(*LOW)
     (rig.project / "pid").write_text(str(watcher.process.pid))

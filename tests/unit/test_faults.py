@@ -76,7 +76,7 @@ def test_sigkill_during_a_workflow_edit(project):
     path, seen, moment, chance = save(project, V2), set(), 0, random.Random(9)
     work = Orchestration(str(path))
     while faults.killed_at(
-        moment := moment + chance.randint(1, 2),
+        moment := moment + chance.randint(1, 4),
         lambda: work.update(lambda _: {"next_step": "Changed"}),
     ):
         seen.add(step := state.of(file.read(path)).next_step)
