@@ -14,7 +14,7 @@ import pytest
 from support import faults
 from support.rig import SEGUE
 from support.rows import Transcript
-from support.workflows import V2, save
+from support.workflows import save
 
 from segue.actions.orchestrating import Orchestration
 from segue.claude.hookio import HookInput
@@ -72,18 +72,18 @@ def test_sigkill_during_a_checkpoint(folder, home, segue, tmp_path):
     assert kills > 15
 
 
-def test_sigkill_during_a_workflow_edit(project):
-    path, seen, moment, chance = save(project, V2), set(), 0, random.Random(9)
+def test_sigkill_at_each_moment_of_a_workflow_edit(project):
+    text = "workflow: {id: w}\nresumption:\n  next_step: Before\nlast: line\n"
+    path, seen, moment = save(project, text), set(), -1
     work = Orchestration(str(path))
     while faults.killed_at(
-        moment := moment + chance.randint(1, 4),
-        lambda: work.update(lambda _: {"next_step": "Changed"}),
+        moment := moment + 1, lambda: work.update(lambda _: {"next_step": "After"})
     ):
         seen.add(step := state.of(file.read(path)).next_step)
-        assert step == "Changed" or path.read_text() == V2
-        assert path.read_text().endswith(V2[-200:])
-        path.write_text(V2)
-    assert seen == {"Revise the schema", "Changed"}
+        assert step == "After" or path.read_text() == text
+        assert path.read_text().endswith("\nlast: line\n")
+        path.write_text(text)
+    assert seen == {"Before", "After"}
     assert os.listdir(project) == [path.name]
 
 
