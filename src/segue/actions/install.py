@@ -96,6 +96,7 @@ def install(target: Target, host: str, *, auto: bool) -> Install:
     home.prepare()
     with files.Lock(home.path("install.lock"), wait=120):
         plugin = str(writer.write(home.root))
+        is_repeat = str(path) in installs.load(home) or PLUGIN in str(chosen)
         record = _remember(target, before, chosen, auto=auto)
         if _installed(target, chosen) != chosen and not rewriting.is_writable(path):
             raise ReadOnly(target)
@@ -103,7 +104,8 @@ def install(target: Target, host: str, *, auto: bool) -> Install:
             files.make_folder(path.parent)
             plugins.command(host, target.folder, "marketplace", "add", plugin, *target.scope)
             plugins.command(host, target.folder, "install", PLUGIN, *target.scope)
-            plugins.command(host, target.folder, "update", PLUGIN, *target.scope, check=False)
+            if is_repeat:
+                plugins.command(host, target.folder, "update", PLUGIN, *target.scope, check=False)
             settings_file.edit(path, lambda now: _rendered(_installed(target, now), chosen, before))
     return record
 

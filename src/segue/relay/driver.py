@@ -40,6 +40,8 @@ class Driver(ABC):
         self.session = next((session.id for session in reversed(run.sessions)), "")
         self.alert: Callable[[str], None] = report.say
         """Called when a person is needed."""
+        self.spare_hooks = run.folder / "clearing"
+        """While this file is there, hooks that a headless /clear does not need exit at once."""
 
     @abstractmethod
     def send(self, text: str) -> None:
@@ -106,6 +108,7 @@ class Driver(ABC):
 
     def end_processes(self) -> None:
         processes.end_all(str(self.run.folder))
+        self.spare_hooks.unlink(missing_ok=True)
         if self.session:
             recording.catch_up(self.run)
             Ledger(self.run.db).end_background(self.session)

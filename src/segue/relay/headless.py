@@ -58,6 +58,7 @@ class Headless(Driver):
             self._launch(resume=False)
             self._send_brief()
         else:
+            self.spare_hooks.touch(0o600)
             self._write(stream.CLEAR)
             self._clearing, self._deadline = "asked", time.monotonic() + _CLEAR_SECONDS
 
@@ -195,6 +196,7 @@ class Headless(Driver):
         if self._clearing == "cleared":
             self._clearing, self._deadline = "", 0.0
             self._responses, self._earlier_cost, self._resumed = 0, 0.0, False
+            self.spare_hooks.unlink(missing_ok=True)
             self.claim(result.session)
             self._send_brief()
             return []
