@@ -8,7 +8,7 @@ demo: $(READY)
 	@$(BIN)/segue demo
 
 test: $(READY)
-	$(BIN)/pytest -n 5 --dist worksteal
+	$(BIN)/pytest -n 4 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check src tests benchmarks docs

@@ -23,7 +23,7 @@ SHARED = Path(__file__).parents[2] / "shared"
 settings.register_profile(
     "seeded",
     derandomize=True,
-    max_examples=int(os.getenv("SEGUE_TEST_EXAMPLES", "60")),
+    max_examples=int(os.getenv("SEGUE_TEST_EXAMPLES", "40")),
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),

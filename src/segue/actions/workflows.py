@@ -11,7 +11,6 @@ from typing import Any
 from segue import texts
 from segue.actions import project
 from segue.config import Config
-from segue.display import one_line
 from segue.errors import SegueError
 from segue.gauge.reading import Reading
 from segue.memory.quoting import quote_line
@@ -56,12 +55,6 @@ def active(folder: str, config: Config) -> Path | None:
         return next(iter(discovery.active([find(folder, config, seconds=0.3)])[0]), None)
     except (SegueError, OSError):
         return None
-
-
-def mention(folder: str, config: Config, how: str) -> str:
-    """The one line for a person whose session starts beside a workflow."""
-    path = active(folder, config)
-    return one_line(f"{shown(path, folder)} is an active workflow. {how}") if path else ""
 
 
 def prompt(path: Path, folder: str) -> str:

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from segue.actions import resolve, tidying, workflows
+from segue.actions import mentioning, resolve, tidying
 from segue.claude import launch, settings
 from segue.cli.options import print_json
 from segue.cli.progress import Progress
@@ -23,7 +23,6 @@ from segue.store import bindings
 from segue.store.cards import Card
 from segue.store.home import Home
 from segue.store.runs import Run
-from segue.workflow import file as workflow_file
 
 
 def check(home: Home, project: str, flags: dict[str, Any], claude_args: list[str]) -> Config:
@@ -44,7 +43,9 @@ def check(home: Home, project: str, flags: dict[str, Any], claude_args: list[str
 def workflow_path(given: str | None) -> str:
     """A file that is no workflow is refused before anything starts."""
     if given is not None:
-        workflow_file.read(Path(given))
+        from segue.workflow import file  # YAML is slow to import.
+
+        file.read(Path(given))
     return os.path.abspath(given) if given else ""
 
 
@@ -57,7 +58,7 @@ def carry_on(run: Run, config: Config, words: str, *, json: bool) -> int:
                     "ANTHROPIC_API_KEY is set: this run uses that API key, not a subscription."
                 )
             if not bindings.load(run.home, run.id):
-                if line := workflows.mention(
+                if line := mentioning.workflow(
                     run.record.project, config, "--workflow binds a run to it."
                 ):
                     progress.say(line)

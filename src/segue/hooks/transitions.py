@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from segue import files, texts
-from segue.actions import notes, project, resolve
+from segue.actions import mentioning, notes, resolve
 from segue.claude.hookio import HookInput
 from segue.hooks.storing import logged
 from segue.store import bindings, runs
 from segue.store.cards import Card
 from segue.store.home import Home
-from segue.workflow import FILE_NAME
 
 _NO_BRIEF = (
     "Segue: its store failed, so this context has no brief. Run `segue doctor`, and then "
@@ -59,11 +58,7 @@ def _mention_workflow(home: Home, card: Card) -> str:
     if card.driver or bindings.load(home, card.run):
         return ""
     config = resolve.config_of(home, card)
-    if not (config.workflow_file or project.files_named(card.project, FILE_NAME, 0.1)):
-        return ""
-    from segue.actions import workflows  # YAML is slow to import.
-
-    line = workflows.mention(card.project, config, "/segue:resume takes it up.")
+    line = mentioning.workflow(card.project, config, "/segue:resume takes it up.")
     return line and f"Segue: {line}"
 
 
