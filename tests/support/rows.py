@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 
 class Transcript:
-    def __init__(self, path, cwd="/work/project"):
+    def __init__(self, path, cwd="/src/project"):
         self.path, self.cwd, self.last, self.clock = path, str(cwd), None, 1_700_000_000
         path.write_bytes(b"")
 
