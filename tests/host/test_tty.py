@@ -94,3 +94,16 @@ def test_a_cost_cap_and_a_refused_flag(rig):
     done = rig.run("--tty", after=("--", "--no-such-flag"))
     assert done.ending == ("failed", 1)
     assert "--no-such-flag" in done.json["reason"]
+
+
+def test_a_denial_with_no_dialog_is_not_done(rig):
+    rig.script(in_turn(Reply(calls=(bash("make test"),)), then=lambda _: Reply("I could not.")))
+    done = rig.run("--tty", "--permission-mode", "dontAsk", after=())
+    assert done.ending == ("needs_person", 4), rig.model.work[1].news
+    assert "--allowedTools 'Bash(make *)'" in done.err
+
+
+def test_a_bad_login_needs_a_person(rig):
+    rig.env["CLAUDE_CODE_MAX_RETRIES"] = "0"
+    rig.script(lambda _: Failure(401, "authentication_error", "invalid x-api-key"))
+    assert rig.run("--tty").ending == ("needs_person", 4)

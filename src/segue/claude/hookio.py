@@ -57,6 +57,12 @@ class ToolCall:
         return edge.text(self.input.get("command")) if self.name == "Bash" else ""
 
     @property
+    def was_denied(self) -> bool:
+        """By a rule or the permission mode, with no dialog."""
+        said = edge.content_text(self.response)
+        return said.startswith(f"Permission to use {self.name} ") and "has been denied" in said
+
+    @property
     def size(self) -> int:
         return tail.size(self.response)
 

@@ -49,6 +49,12 @@ def save_point(home: Home, card: Card, hook: HookInput) -> None:
             recording.add_batch(run, card.session, hook.calls)
 
 
+def report_denials(home: Home, card: Card, calls: list[ToolCall]) -> None:
+    for call in calls:
+        subject = clean(call.command or call.path)[:500]
+        signals.record(home, card.run, card.session, f"denied {call.name}", subject)
+
+
 def report_ending(home: Home, card: Card, hook: HookInput) -> None:
     kind = f"failure {hook.cause}" if hook.event == "StopFailure" else "stop"
     signals.record(home, card.run, card.session, kind, clean(hook.message), hook.agents)

@@ -101,6 +101,10 @@ def _batch(home: Home, card: Card, hook: HookInput) -> Answer:
         from segue.hooks import rare
 
         rare.bind(home, card, edits)
+    if card.driver == "tmux" and (denied := [call for call in hook.calls if call.was_denied]):
+        from segue.hooks import rare
+
+        rare.report_denials(home, card, denied)
     reading = _fresh_reading(card, hook.calls)
     _record_fill(home, card, reading)
     return _judge(home, card, hook, reading)

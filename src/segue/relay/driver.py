@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -11,10 +12,12 @@ from typing import Any, Protocol
 
 from segue import files, limits, texts
 from segue.actions import measure, notes, recording
-from segue.claude import launch, places, settings
+from segue.claude import facts, launch, places, settings
 from segue.config import Config
+from segue.display import one_line
 from segue.gauge import tiers
 from segue.memory.ledger import Ledger
+from segue.memory.redaction import clean
 from segue.plugin import writer
 from segue.relay import processes
 from segue.relay.events import Event, Turn
@@ -128,6 +131,16 @@ class Driver(ABC):
         if self.config.model and "--model" not in given:
             rest += ["--model", self.config.model]
         return [*rest, "--append-system-prompt", system]
+
+    def report_denial(self, tool: str, subject: str) -> None:
+        rule = tool
+        if tool == facts.SHELL_TOOL and subject.split():
+            rule = f"Bash({clean(subject).split()[0]} *)"
+        flag = f"-- --allowedTools {shlex.quote(rule)}"
+        if flag not in self.run.record.denied:
+            self.run.record.denied.append(flag)
+            what = one_line(clean(f"{tool} {subject}"), 120)
+            self.report.say(f"Claude Code denied {what}. To allow it, add: {flag}")
 
     def ended(self, turn: Turn) -> Turn:
         """`turn`, with what the hooks recorded of it."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 import time
 from dataclasses import dataclass, field
 
@@ -207,7 +206,7 @@ class Headless(Driver):
         card = self.card()
         denials = [call for call in result.denials if call.key not in card.denied]
         for call in denials:
-            self._report_denial(call)
+            self.report_denial(call.tool, call.subject)
         fault, text = _fault(result, turn), clean(result.text)
         ended = ev.Turn(
             text=texts.SILENT if fault == "silence" else text,
@@ -222,16 +221,6 @@ class Headless(Driver):
         if self._unreported and not self._agents:
             return [self.ended(ended), ev.AgentsDone()]
         return [self.ended(ended)]
-
-    def _report_denial(self, call: facts.Called) -> None:
-        rule = call.tool
-        if call.tool == facts.SHELL_TOOL and call.subject.split():
-            rule = f"Bash({clean(call.subject).split()[0]} *)"
-        flag = f"-- --allowedTools {shlex.quote(rule)}"
-        if flag not in self.run.record.denied:
-            self.run.record.denied.append(flag)
-            what = one_line(clean(f"{call.tool} {call.subject}"), 120)
-            self.report.say(f"Claude Code denied {what}. To allow it, add: {flag}")
 
 
 def _fault(result: stream.Result, turn: _Underway) -> str:

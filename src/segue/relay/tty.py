@@ -6,6 +6,7 @@ import contextlib
 import json
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from segue import files, texts
@@ -18,7 +19,7 @@ from segue.relay import events as ev
 from segue.relay import tmux
 from segue.relay.driver import Report
 from segue.relay.terminal import Terminal
-from segue.store import cards
+from segue.store import cards, signals
 from segue.store.runs import Run
 
 _ARGUMENT_CHARS = 30_000
@@ -43,7 +44,7 @@ class Tty(Terminal):
         super().__init__(run, config, report, tmux.Pane(""))
         self._name = f"segue-{run.id}"
         self._launched_at = self._checked_at = self._alone_since = 0.0
-        self._resumed = False
+        self._resumed = self._denied = False
 
     def send(self, text: str) -> None:
         if self._launched_at:
@@ -106,6 +107,17 @@ class Tty(Terminal):
         if self._launched_at and not is_working and self._is_time():
             found += [] if self._attended() else [ev.Unattended()]
         return found
+
+    def _hear(self, news: signals.Signal) -> None:
+        kind, _, tool = news.kind.partition(" ")
+        if kind == "denied":
+            self._denied = True
+            self.report_denial(tool, news.detail)
+        super()._hear(news)
+
+    def ended(self, turn: ev.Turn) -> ev.Turn:
+        denied, self._denied = self._denied, False
+        return super().ended(replace(turn, denied=denied))
 
     def _is_time(self) -> bool:
         """Asking tmux costs a process, so it is done sparingly."""
