@@ -100,10 +100,11 @@ class Tty(Terminal):
         Path(self.run.folder, "launch.json").unlink(missing_ok=True)
 
     def poll(self, seconds: float) -> list[ev.Event]:
-        # A prompt that was queued starts its turn with no hook, so only the host's status tells.
-        host = live.of_process(self.pid)
         found = super().poll(seconds)
-        is_working = found or self._turn or self._lines or (host and host.status == "busy")
+        # A prompt that was queued starts its turn with no hook, after a moment of being idle.
+        host = live.of_process(self.pid)
+        is_busy = host and (host.status == "busy" or time.time() - host.since < _LOOK_SECONDS)
+        is_working = found or self._turn or self._lines or is_busy
         if self._launched_at and not is_working and self._is_time():
             found += [] if self._attended() else [ev.Unattended()]
         return found
