@@ -22,7 +22,8 @@ _NO_MODULE = (
     "automatic handoffs. `segue doctor` says why."
 )
 _LAG_SECONDS = 0.3
-_LARGEST_STEP, _USUAL_STEP = 80_000, 15_000
+_LARGEST_STEP, _USUAL_STEP = 200_000, 15_000
+"""How near a bound counts as near: with a driver, which acts on the reading, and without."""
 
 
 def handle(home: Home, hook: HookInput) -> Answer:
