@@ -1,14 +1,47 @@
 import json
+import re
+import shlex
 import shutil
 import subprocess
 
 import pytest
 from support.rig import in_turn
 
-from segue.actions import settings_file
 from segue.rehearsal.model import Reply, bash
 
 THEIRS = {"type": "command", "command": "echo 'their line'", "padding": 1}
+
+MISTYPED = '{"permissions":{"allow":["Bash(git status"],"deny":["bash(rm *)","Read(.env) "]}}'
+ODD = {
+    "mistyped rules": MISTYPED,
+    "rejected values": '{"hooks":{"NoSuchEvent":[{"hooks":[{"type":"comand"}]}]},"theme":7,"x":{}}',
+    "spelling": '{\n\t"n": [1e400, 12345678901234567890123, 1.10] ,\n\t"s": "\\u00e9\\/"\n}\n',
+    "a key twice": '{"env": {"A": "1"}, "env": {"B": "2"}, "enabledPlugins": {"a@b": 1.0}}',
+}
+
+
+def contents(path):
+    return path.read_bytes() if path.exists() else None
+
+
+def succeed(rig, *arguments):
+    done = rig.segue(*arguments)
+    assert done.status == 0, done
+    return done
+
+
+def local_settings(rig):
+    (rig.project / ".claude").mkdir(exist_ok=True)
+    return rig.project / ".claude" / "settings.local.json"
+
+
+def after_the_host_installs(rig, command):
+    """The real host, with a shell command run once it has installed the plugin."""
+    program = rig.stage.bin / "claude"
+    real = shlex.quote(str(program.resolve()))
+    program.unlink()
+    program.write_text(f'#!/bin/sh\n{real} "$@" || exit\n[ "$2" != install ] || {{ {command}; }}\n')
+    program.chmod(0o755)
 
 
 def problems(rig):
@@ -44,8 +77,8 @@ def status_line(rig, path=None):
 def test_install_install_uninstall_leaves_the_settings_as_they_were(rig, original):
     if original:
         rig.settings.write_bytes(original)
-    assert '+  "enabledPlugins"' in rig.segue("install", "--dry-run").out
-    assert settings_file.raw(rig.settings) == original
+    assert re.search(r'^\+ +"enabledPlugins"', rig.segue("install", "--dry-run").out, re.M)
+    assert contents(rig.settings) == original
     assert rig.segue("install").status == 0
     once = rig.settings.read_bytes()
     assert rig.segue("install").status == 0
@@ -54,7 +87,7 @@ def test_install_install_uninstall_leaves_the_settings_as_they_were(rig, origina
     assert problems(rig) == {}
     assert rig.segue("list", "--json").json["runs"] == []
     assert rig.segue("uninstall").status == 0
-    assert settings_file.raw(rig.settings) == original
+    assert contents(rig.settings) == original
     assert "segue" not in rig.claude("plugin", "list").out
 
 
@@ -72,17 +105,140 @@ def test_a_link_its_mode_and_a_later_edit_are_kept(rig):
     assert json.loads(real.read_text()) == {"theme": "dark", "model": "sonnet"}
 
 
-def test_an_edit_made_during_ours_is_not_lost(tmp_path):
-    path = tmp_path / "settings.json"
-    path.write_text("{}")
+@pytest.mark.parametrize("scope", [(), ("--project",)], ids=["user", "project"])
+@pytest.mark.parametrize("kind", ODD)
+def test_only_segues_entries_change_and_as_the_dry_run_shows(rig, kind, scope):
+    path, text = local_settings(rig) if scope else rig.settings, ODD[kind]
+    path.write_text(text)
+    change = succeed(rig, "install", "--dry-run", "--json", *scope).json["change"].splitlines()[2:]
+    kept = [line for line in text.splitlines() if "-" + line not in change]
+    added = [line[1:] for line in change if line.startswith("+")]
+    for _ in range(2):
+        succeed(rig, "install", *scope)
+        assert path.read_text().startswith(text.rstrip("}\n"))
+        assert sorted(path.read_text().splitlines()) == sorted(kept + added)
+    # With an edit made since, the backup cannot simply be copied back.
+    path.write_text(path.read_text().replace("{", '{"later": 1,', 1))
+    assert succeed(rig, "uninstall", *scope).err == ""
+    assert path.read_text() == text.replace("{", '{"later": 1,', 1)
 
-    def change(now):
-        if not now:
-            path.write_text('{"theirs": 1}')
-        return json.dumps(now | {"ours": 1}).encode()
 
-    settings_file.edit(path, change)
-    assert json.loads(path.read_text()) == {"theirs": 1, "ours": 1}
+@pytest.mark.parametrize("scope", [(), ("--project",)], ids=["user", "project"])
+def test_the_other_settings_files_are_not_touched(rig, scope):
+    # The repository holds the temporary folder too.
+    subprocess.run(["git", "init", "-q", rig.stage.root], env=rig.env, check=True)
+    (rig.stage.root / ".claude").mkdir()
+    others = [
+        rig.settings if scope else local_settings(rig),
+        local_settings(rig).with_name("settings.json"),
+        rig.stage.root / ".claude" / "settings.local.json",
+    ]
+    text = json.dumps(json.loads(MISTYPED) | {"enabledPlugins": {"segue@segue": False}})
+    for path in others:
+        path.write_text(text)
+    for command in ("install", "install", "uninstall"):
+        succeed(rig, command, *scope)
+        assert [path.read_text() for path in others] == [text] * 3
+
+
+def test_git_ignores_a_project_install(rig):
+    subprocess.run(["git", "init", "-q", rig.project], env=rig.env, check=True)
+    succeed(rig, "install", "--project")
+    assert rig.segue("status", "--porcelain", program=["git"]).out == ""
+
+
+@pytest.mark.parametrize("ending", ["exit 1", "kill -KILL $PPID"])
+def test_an_install_that_ends_half_way_changes_no_settings_and_can_be_undone(rig, ending):
+    rig.settings.write_text(MISTYPED)
+    after_the_host_installs(rig, ending)
+    assert rig.segue("install", "--auto").status != 0
+    assert rig.settings.read_text() == MISTYPED
+    assert succeed(rig, "uninstall", "--json").json["removed"]
+    assert rig.settings.read_text() == MISTYPED
+    assert "segue" not in rig.claude("plugin", "list").out
+
+
+def test_an_edit_made_during_ours_is_not_lost(rig):
+    rig.settings.write_text("{}")
+    edited = json.loads(MISTYPED) | {"statusLine": THEIRS}
+    after_the_host_installs(rig, f"echo {shlex.quote(json.dumps(edited))} > {rig.settings}")
+    succeed(rig, "install")
+    assert "their line" in status_line(rig)
+    succeed(rig, "uninstall")
+    assert json.loads(rig.settings.read_text()) == edited
+
+
+def test_an_edit_to_the_status_line_outlives_uninstall(rig):
+    rig.settings.write_text(json.dumps({"statusLine": THEIRS}))
+    succeed(rig, "install")
+    rig.settings.write_text(rig.settings.read_text().replace('"padding": 1', '"padding": 3'))
+    succeed(rig, "uninstall")
+    assert json.loads(rig.settings.read_text()) == {"statusLine": THEIRS | {"padding": 3}}
+
+
+def test_a_list_of_plugins_is_refused_not_replaced(rig):
+    text = '{"enabledPlugins": ["theirs@market"]}'
+    rig.settings.write_text(text)
+    done = rig.segue("install")
+    assert (done.status, rig.settings.read_text()) == (1, text)
+    assert "enabledPlugins" in done.err
+
+
+@pytest.mark.parametrize("damage", ['[{"settings": "/a', "{}", '[{"settings": 1}]', None])
+def test_a_damaged_record_is_refused_and_kept(rig, damage):
+    rig.settings.write_text(json.dumps({"statusLine": THEIRS}))
+    succeed(rig, "install")
+    record, before = rig.stage.state / "installs.json", rig.settings.read_bytes()
+    record.unlink()
+    if damage is None:
+        record.mkdir()  # Root can read any file, whatever its mode.
+    else:
+        record.write_text(damage)
+    for command in ("install", "uninstall"):
+        done = rig.segue(command)
+        assert (done.status, str(record) in done.err) == (1, True)
+    assert rig.settings.read_bytes() == before
+    assert damage is None or record.read_text() == damage
+    assert str(record) in problems(rig)["errors"]
+    record.rename(record.with_suffix(".aside"))
+    succeed(rig, "install")
+    succeed(rig, "uninstall")
+    assert json.loads(rig.settings.read_text()) == {"statusLine": THEIRS}
+
+
+@pytest.mark.parametrize("backup", ["missing", "damaged"])
+def test_uninstall_needs_no_backup_and_keeps_a_file_that_was_there(rig, backup):
+    rig.settings.write_text("{}")
+    succeed(rig, "install")
+    (copy,) = (rig.stage.state / "backups").iterdir()
+    if backup == "missing":
+        copy.unlink()
+    else:
+        copy.write_text("{")
+    succeed(rig, "uninstall")
+    assert contents(rig.settings) == b"{}"
+
+
+@pytest.mark.parametrize("scope", ["user", "local"])
+def test_an_install_by_the_first_release_is_undone_and_what_it_dropped_is_named(rig, scope):
+    flags = ("--project",) if scope == "local" else ()
+    path = local_settings(rig) if flags else rig.settings
+    backup = rig.stage.root / "backup.json"
+    for file in (path, backup):
+        file.write_text(MISTYPED)
+    rig.segue("doctor")  # It writes the plugin out.
+    rig.claude("plugin", "marketplace", "add", rig.stage.state / "plugin", "--scope", scope)
+    assert rig.claude("plugin", "install", "segue@segue", "--scope", scope).status == 0
+    record = {"settings": str(path), "project": str(rig.project) if flags else ""}
+    record |= {"auto": True, "backup": str(backup), "status_line": None}
+    (rig.stage.state / "installs.json").write_text(json.dumps([record]))
+    assert "automatic mode is on" in rig.segue("doctor").out
+    assert "Automatic mode was on" in succeed(rig, "install", *flags).out
+    said = succeed(rig, "uninstall", *flags).err
+    assert 'permissions.deny: "bash(rm *)"' in said
+    assert str(backup) in said
+    assert "segue" not in path.read_text()
+    assert "segue" not in rig.claude("plugin", "list").out
 
 
 @pytest.mark.parametrize("text", ['{\n  // mine\n  "a": 1\n}', '{"a": [1,\n2,]}'])

@@ -12,7 +12,6 @@ from segue.actions import install
 from segue.claude import launch, plugins
 from segue.cli.options import ForProject, Json, print_json
 from segue.display import visible
-from segue.store import installs
 from segue.store.home import Home
 
 
@@ -31,7 +30,7 @@ def command(
         lines = [change or f"{target.path} already has Segue's settings.", "Nothing was changed."]
     else:
         host = launch.require(config.load(target.home.root, target.folder).claude)
-        earlier = installs.load(target.home).get(str(target.path))
+        earlier, _ = target.records()
         try:
             record = install.install(target, host, auto=auto)
         except install.ReadOnly as refusal:
@@ -42,7 +41,8 @@ def command(
         )
         if earlier and earlier.auto and not auto:
             lines.append("Automatic mode was on. `segue install --auto` turns it on again.")
-        lines += [f"The earlier settings are saved in {record.backup}."] * bool(record.backup)
+        if os.path.isfile(record.backup):
+            lines.append(f"The earlier settings are saved in {record.backup}.")
         if auto and (obstacle := plugins.why_no_modules(host, target.home.path("sessions"))):
             lines.append(f"Sessions will be in assisted mode for now: {obstacle}")
         lines.append("It applies to sessions that start from now on. `segue doctor` checks it.")

@@ -3,25 +3,48 @@
 from __future__ import annotations
 
 import os
+import shlex
 import shutil
+import sys
 
 from segue import config
 from segue.actions import install
 from segue.cli.options import ForProject, Json, print_json
 from segue.display import visible
-from segue.store import installs
 from segue.store.home import Home
+from segue.store.installs import Install
 
 
 def command(*, project: ForProject = False, json: Json = False) -> None:
     target = install.Target(Home.locate(), os.getcwd(), project)
     host = shutil.which(config.load(target.home.root, target.folder).claude)
+    record, others = target.records()
+    dropped = install.dropped(target, record)
     removed = install.uninstall(target, host)
+    if record and dropped:
+        warning = [
+            f"{target.path} lacks these settings, which an earlier `segue install` may have "
+            f"dropped. Copy any that you want from {record.backup}.",
+            *(f"  {name}" for name in dropped),
+        ]
+        print(visible("\n".join(warning)), file=sys.stderr)
     if json:
         print_json({"settings": target.path, "removed": removed, "data": target.home.root})
         return
-    lines = [f"Segue is {'removed from' if removed else 'not installed in'} {target.path}."]
-    for other in installs.load(target.home).values():
-        how = f"--project` in {other.project}" if other.project else "` alone"
-        lines.append(f"It is still installed in {other.settings}: run `segue uninstall {how}.")
+    if any(map(target.is_shared_with, others)):
+        state = "removed from" if removed else "not installed in"
+        lines = [f"Segue is {state} this profile. Another keeps its entries in {target.path}."]
+    else:
+        lines = [f"Segue is {'removed from' if removed else 'not installed in'} {target.path}."]
+    for other in others:
+        lines.append(f"It is still installed in {other.settings}: run {_how(other, target)}.")
     print(visible("\n".join([*lines, f"Its data is kept in {target.home.root}."])))
+
+
+def _how(other: Install, target: install.Target) -> str:
+    words = "segue uninstall"
+    if not other.holds_for(target.profile):
+        words = f"CLAUDE_CONFIG_DIR={shlex.quote(other.profile)} {words}"
+    if other.project:
+        return f"`{words} --project` in {other.project}"
+    return f"`{words}` alone"
