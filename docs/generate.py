@@ -28,8 +28,8 @@ foundation_files = ["docs/plan.md"]
 ```
 
 A project's file comes with a clone, so it may not set the keys marked *personal*, and its paths
-must stay inside the project. A command refuses a faulty file by name. A hook says so once and uses
-the defaults."""
+must stay inside the project. A command refuses a faulty file by name. A hook says so once, and goes
+on without that file or variable. While your own limits cannot be read, no run is removed."""
 
 VARIABLES = {
     "`SEGUE_HOME`": "Moves [all state](storage.md).",

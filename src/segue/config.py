@@ -15,7 +15,7 @@ import platformdirs
 
 from segue import files, limits
 from segue.display import typing_slip
-from segue.errors import UsageError
+from segue.errors import SegueError, UsageError
 
 PROJECT_FILE = ".segue.toml"
 PERMISSION_MODES = (
@@ -156,6 +156,8 @@ KEYS = {
 }
 
 ALIASES = {"CTX_WARN_TOKENS": "warning", "CTX_CRITICAL_TOKENS": "critical"}
+_KEEP_EVERYTHING = {"keep_days": 0, "keep_megabytes": 0}
+"""Stands in for limits that could not be read, since a default would delete on a guess."""
 
 
 @dataclass(frozen=True)
@@ -224,17 +226,41 @@ def project_files(project: str) -> list[Path]:
 
 
 def load(home: str, project: str, flags: Mapping[str, Any] | None = None) -> Config:
+    config, faults = salvage(home, project, flags)
+    if faults:
+        raise faults[0]
+    return config
+
+
+def salvage(
+    home: str, project: str, flags: Mapping[str, Any] | None = None
+) -> tuple[Config, list[SegueError | OSError]]:
+    """The config without any file or variable that is faulty, and what is wrong with those."""
     values: dict[str, Any] = {}
+    faults: list[SegueError | OSError] = []
     for paths, trusted in ((user_files(home), True), (project_files(project), False)):
-        if path := next((path for path in paths if path.is_file()), None):
-            values |= _read(path, trusted=trusted)
-    for name, key in ALIASES.items():
-        if text := os.getenv(name, "").strip():
-            values[key] = parse(key, text, name, token_count)
-    for key in KEYS:
-        if text := os.getenv(name := f"SEGUE_{key.upper()}", "").strip():
-            values[key] = parse(key, text, name)
-    return build(values | dict(flags or {}))
+        try:
+            if path := next(filter(_is_there, paths), None):
+                values |= _read(path, trusted=trusted)
+        except (SegueError, OSError) as error:
+            faults.append(error)
+            if trusted:
+                values |= _KEEP_EVERYTHING
+    variables = [(name, key, token_count) for name, key in ALIASES.items()]
+    for name, key, how in (*variables, *((f"SEGUE_{k.upper()}", k, KEYS[k].parse) for k in KEYS)):
+        try:
+            if text := os.getenv(name, "").strip():
+                values[key] = parse(key, text, name, how)
+        except SegueError as error:
+            faults.append(error)
+            if key in _KEEP_EVERYTHING:
+                values[key] = 0
+    return build(values | dict(flags or {})), faults
+
+
+def _is_there(path: Path) -> bool:
+    """A broken link is a file that cannot be read, not one that is absent."""
+    return path.is_file() or (path.is_symlink() and not path.exists())
 
 
 def build(values: Mapping[str, Any]) -> Config:

@@ -18,6 +18,14 @@ def make_folder(path: str | os.PathLike[str]) -> None:
         os.makedirs(path, mode=0o700, exist_ok=True)
 
 
+def is_same_folder(one: str, other: str) -> bool:
+    """However each is spelled: through a link, or in another case or Unicode form on a Mac."""
+    try:
+        return one == other or os.path.samefile(one, other)
+    except (OSError, ValueError):
+        return False
+
+
 def replace(
     path: str | os.PathLike[str], data: bytes, *, mode: int | None = None, durable: bool = True
 ) -> None:

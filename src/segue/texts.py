@@ -92,6 +92,11 @@ checkpoint is in {checkpoint}. First read the brief that follows: where it and t
 differ on what the user said, the brief is exact. Then carry on from where you were, without \
 redoing finished work."""
 
+NO_BRIEF = (
+    "Segue: its store has failed, so the brief that should be here is missing, with the user's "
+    "earlier words and your notes. Ask the user for whatever the work needs of them."
+)
+
 PART = (
     "Segue brief, part {number} of {total}. The parts arrive in any order; read them by number.\n"
 )
@@ -127,6 +132,10 @@ AFTER_INTERRUPT = (
 SEE_MESSAGE = "Segue: act on the hook's message."
 TAKE_UP = "Segue: go on with the work in the brief, with no greeting."
 
+NO_HOOKS = (
+    "Segue's hooks do not run in this Claude Code, so it cannot {loss}. Look for "
+    "allowManagedHooksOnly or disableAllHooks in the settings, and run `segue doctor`."
+)
 SILENT = "The model was silent for too long."
 BAD_LOGIN = "Claude Code reports {error}. Check its login or API key, and the account's billing."
 

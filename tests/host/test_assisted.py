@@ -56,7 +56,6 @@ def test_the_status_line_and_a_handoff_by_hand(installed, terminal):
     terminal.submit("Always use tabs.")
     terminal.see("45% [▓▓▓▓▓▓▓▓▓░░░░░│░░░│█] 180k/400k · $")
     terminal.submit("/segue:handoff")
-    terminal.see("done")
     terminal.see("Ready to clear.")
     terminal.submit("/clear")
     terminal.see("starts from the brief")

@@ -195,4 +195,4 @@ def test_under_run_or_watch_one_driver_acts(rig, terminal):
     terminal.see("All 10 steps")
     watcher.says("Handoff (note)")
     assert (rig.steps, len(rig.model.openings)) == (list(range(1, 11)) * 2, 4)
-    assert "handed off to a fresh" not in terminal.screen
+    assert "Handed off to a fresh" not in terminal.screen

@@ -64,7 +64,7 @@ def test_a_usage_limit_is_waited_out(rig):
         return usage_limit(resets[0])
 
     rig.script(at_step(Job(steps=3), 1, limit))
-    done = rig.run("--max-sessions", "1")
+    done = rig.run("--max-sessions", "1", "--until", "true")
     assert_finished(rig, done, 3)
     assert len(rig.model.requests) == 5
     assert rig.model.requests[2].at >= resets[0]

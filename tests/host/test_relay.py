@@ -13,6 +13,9 @@ from segue.rehearsal.job import Job, note_path
 from segue.rehearsal.model import Call, Reply, bash, write
 from segue.store import cards
 
+CHECKED = ("--until", "true")
+"""With a check that passes, the model is not asked for its status."""
+
 
 def noting(text):
     return lambda request: Reply(calls=(write(note_path(request), text),))
@@ -104,7 +107,7 @@ def test_the_parent_sessions_marks_are_dropped_and_a_nested_claude_stays_out(rig
     }
     nested = 'claude -p hi --plugin-dir "$SEGUE_HOME/plugin"; echo "$MINE $ICC_HANDOFF_PATH"'
     rig.script(in_turn(Reply(calls=(bash(nested),)), Reply("inner", fill=300_000), Reply("outer")))
-    done = rig.run()
+    done = rig.run(*CHECKED)
     assert (done.json["sessions"], done.json["result"]) == (1, "outer")
     assert f"kept {rig.home.note(done.json['run'])}" in rig.model.work[-1].news
     assert (
@@ -192,7 +195,7 @@ def test_an_empty_result_is_not_done(rig):
 
 def test_a_long_closing_message_starts_no_further_session(rig):
     rig.script(in_turn(Reply(calls=(bash("true"),)), Reply("word " * 40_000, fill=199_000)))
-    done = rig.run()
+    done = rig.run(*CHECKED)
     assert (done.ending, done.json["sessions"], len(rig.model.requests)) == (("done", 0), 1, 2)
 
 
@@ -215,7 +218,7 @@ def test_a_session_timeout_leads_to_a_handoff(rig):
         )
 
     rig.script(dawdle)
-    done = rig.run("--session-timeout", "4")
+    done = rig.run("--session-timeout", "4", *CHECKED)
     assert (done.ending, done.json["sessions"]) == (("done", 0), 2)
 
 
@@ -231,7 +234,7 @@ def test_the_model_can_recall_an_earlier_sessions_output_unprompted(rig):
             Reply(calls=(bash('segue recall "flaky seed"'),)),
         )
     )
-    assert rig.run("--permission-mode", "default", after=()).ending == ("done", 0)
+    assert rig.run("--permission-mode", "default", *CHECKED, after=()).ending == ("done", 0)
     assert "73119" not in rig.model.openings[1].text
     assert "flaky seed is 73119" in rig.model.work[-1].news
 

@@ -259,7 +259,7 @@ def test_short_instructions_go_last_and_the_brief_says_what_went(transcript, bri
     text = brief("--budget", "1200")
     assert len(text) <= 1200
     assert "never use pickle" in text
-    assert "command 3 " not in text
+    assert ("command 10 " in brief(), "command 10 " in text) == (True, False)
     assert "segue recall" in text[-150:]
 
 

@@ -65,7 +65,8 @@ def test_sigkill_during_a_checkpoint(folder, home, segue, tmp_path):
         kills += 1
         answer(home, given, [])
         assert_whole(segue, "We chose tabs.")
-        assert all(json.loads(p.read_text()) for p in folder.glob("checkpoints/[0-9]*"))
+        saved = list(folder.glob("checkpoints/[0-9]*"))
+        assert saved and all(json.loads(path.read_text()) for path in saved)
         assert not os.path.exists(home.path("errors.log"))
         shutil.rmtree(home.root)
         shutil.copytree(tmp_path / "before", home.root)
@@ -133,7 +134,7 @@ def test_a_damaged_database_is_named_and_repaired(folder, hook, segue, how):
     assert f"{path} is damaged" in found["detail"]
     assert (found["state"], "--repair" in found["fix"]) == ("problem", True)
     listed = segue("list")
-    assert folder.name in listed.out or "segue doctor" in listed.err
+    assert (folder.name in listed.out) != ("segue doctor" in listed.err)
     assert "put a note in" in hook("PostToolBatch")["additionalContext"]
     segue("doctor", "--repair")
     assert [check["state"] for check in store_check(segue("doctor", "--json"))] == ["ok"]
@@ -141,7 +142,7 @@ def test_a_damaged_database_is_named_and_repaired(folder, hook, segue, how):
     assert_whole(segue)
 
 
-def test_an_emptied_database_is_found_out_although_a_later_session_has_used_it(
+def test_an_emptied_database_is_filled_again_when_a_later_session_uses_it(
     folder, hook, home, segue, transcript, tmp_path
 ):
     with cards.Editing(home, "later") as card:
@@ -150,8 +151,6 @@ def test_an_emptied_database_is_found_out_although_a_later_session_has_used_it(
     transcript.path.write_text(transcript.path.read_text().replace(RULES[3], "Go on."))
     (folder / "run.db").write_bytes(b"")
     hook("PreCompact", session="later", transcript_path=str(later.path))
-    assert "sessions are missing" in segue("doctor").out
-    segue("doctor", "--repair")
     assert_whole(segue)
 
 

@@ -81,7 +81,10 @@ CASES = [
     (at("working", has_check=True), OK, "checking", [ev.Check()]),
     (at("working", watching=True), Turn(attended=True), "idle", []),
     (WORKING, replace(OK, attended=True), "idle", []),
-    (WORKING, OK, "ended", ["done"]),
+    (WORKING, OK, "working", [Send("status")]),
+    (WORKING, replace(OK, status="done"), "working", [Send("status")]),
+    (WORKING, replace(OK, note="done"), "ended", ["done"]),
+    (at("working", asked=True), replace(OK, status="waiting"), "ended", ["needs_person"]),
     (at("working", asked=True), replace(OK, warned=True), "ended", ["done"]),
     (at("working", asked=True, denied=True), OK, "ended", ["needs_person"]),
     (at("working", denied=True), Turn(note="done"), "ended", ["done"]),
@@ -117,7 +120,10 @@ CASES = [
     (at("working", then=Fresh()), ev.Stalled(), "working", [Fresh()]),
     (at("idle", verdict=DONE), ev.Emptied(unread=True), "working", [Fresh()]),
     (WORKING, ev.Emptied(), "working", [Fresh()]),
-    (at("idle", verdict=DONE), ev.Emptied(), "ended", ["done"]),
+    (at("idle", verdict=DONE, vouched=True), ev.Emptied(), "ended", ["done"]),
+    (at("idle", verdict=DONE, watching=True), ev.Emptied(), "ended", ["closed"]),
+    (at("idle", verdict=DONE), ev.Unattended(), "working", [Send("status")]),
+    (at("idle", verdict=DONE), ev.Unattended(closed=True), "ended", ["needs_person"]),
     (at("idle", verdict=End("needs_person")), ev.Unattended(), "ended", ["needs_person"]),
 ]
 
@@ -147,3 +153,8 @@ def test_only_a_handoff_uses_up_a_session():
         state = step(state, event)[0]
     assert (state.phase, state.sessions) == ("working", 1)
     assert step(step(state, Turn(note="continue"))[0], Checkpointed(True))[0].sessions == 2
+
+
+def test_progress_restores_patience_also_when_the_fresh_context_waits():
+    waiting = at("handing", barren=2, then=Fresh(go_on=False))
+    assert step(waiting, Checkpointed(True))[0].barren == 0

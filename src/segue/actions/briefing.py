@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from segue import files
-from segue.actions import measure, project, resolve
+from segue.actions import measure, project, recording, resolve
 from segue.config import Config
+from segue.display import one_line
 from segue.memory import brief, digest, note
 from segue.memory.ledger import Ledger
 from segue.memory.redaction import clean
@@ -25,10 +27,16 @@ def budget(card: Card, config: Config) -> int:
 
 
 def compose(
-    ledger: Ledger, folder: str, config: Config, size: int, lead: str = "", workflow: str = ""
+    ledger: Ledger,
+    folder: str,
+    config: Config,
+    size: int,
+    lead: str = "",
+    workflow: str = "",
+    gaps: Sequence[str] = (),
 ) -> str:
     found = digest.gather(ledger)
-    around = _surroundings(found, folder, config)
+    around = replace(_surroundings(found, folder, config), gaps=tuple(gaps))
     if workflow:
         from segue.actions import workflows  # YAML is slow to import.
 
@@ -46,7 +54,16 @@ def of_run(run: Run, card: Card, lead: str = "", most: int | None = None) -> str
         min(size, most or size),
         lead,
         bindings.load(run.home, run.id),
+        recording.gaps(run),
     )
+
+
+def warning(gaps: Sequence[str]) -> str:
+    """For the person, if the brief has any gaps."""
+    if not gaps:
+        return ""
+    lacks = one_line("; ".join(gaps), 500)
+    return f"The brief lacks {lacks}. Say again what matters of that, and see `segue doctor`."
 
 
 def keep(run: Run, text: str) -> Path:

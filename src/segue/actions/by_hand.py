@@ -16,6 +16,8 @@ _INLINED_CHARS = 29_000
 
 
 def _ready(home: Home, card: Card) -> None:
+    if not card.run:
+        vars(card).update(vars(runs.find_again(home, card.session) or card))
     card.run, card.project = card.run or cards.new_run_id(), card.project or os.getcwd()
     files.make_folder(home.run(card.run))
     measure.refresh(home, card)
@@ -34,6 +36,8 @@ def resume(home: Home, session: str) -> str:
         _ready(home, card)
         # A session that has been compacted has earlier work of its own.
         wanted = card.run if card.compactions else card.earlier_run
+        if card.driver == "run" or os.getenv("SEGUE_RUN_FOLDER") == home.run(card.run):
+            wanted = card.run  # `segue run` stays with its own task.
         earlier = wanted if wanted in runs.ids(home) else _newest(home, card)
         if earlier:
             card.run, card.earlier_run, card.settings = earlier, earlier, {}
@@ -49,13 +53,16 @@ def resume(home: Home, session: str) -> str:
             recording.catch_up(run)
             brief = briefing.of_run(run, card, texts.LEAD_RESUME, _INLINED_CHARS)
             briefing.keep(run, brief)
+            if lacks := briefing.warning(recording.gaps(run)):
+                card.notice = f"Segue: {lacks}"
     return brief
 
 
 def _newest(home: Home, card: Card) -> str:
     """This folder's latest run that has any work, and that no other session is on."""
     for run in finding.each_run(home):
-        if run.id != card.run and run.record.project == card.project and not finding.is_open(run):
+        is_here = files.is_same_folder(run.record.project, card.project)
+        if run.id != card.run and is_here and not finding.is_open(run):
             recording.catch_up(run)
             if Ledger(run.db).newest("user"):
                 return run.id

@@ -24,6 +24,7 @@ from segue.store.home import Home
 
 _RECENT_SECONDS = 86_400
 _INSTALL = "Run `segue install`."
+_REPAIR = "`segue doctor --repair` mends that."
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ class Doctor:
         yield "ok", ", ".join(str(path) for path in paths if path.is_file()) or "the defaults"
 
     def _store(self) -> Iterator[tuple[str, ...]]:
+        faults = list(self._folders())
         try:
             self.home.prepare()
             for folder in ("sessions", "runs"):
@@ -85,18 +87,41 @@ class Doctor:
                 probe.unlink()
         except OSError as error:
             detail = f"{self.home.root} cannot be written: {error.strerror}."
-            yield "problem", detail, "Make it writable, or free some space (`segue prune` can)."
+            fix = "`segue doctor --repair` makes it writable, and `segue prune` frees space."
+            yield "problem", detail, fix
             return
-        names = runs.ids(self.home)
+        names = set(runs.ids(self.home)) | repair.without_database(self.home)
         own: dict[str, list[Card]] = {name: [] for name in names}
-        for card in cards.of_runs(self.home, set(names)):
+        for card in cards.of_runs(self.home, names):
             own[card.run].append(card)
-        faults = [fault for name in names for fault in self._database(name, own[name])]
+        faults += [fault for name in sorted(names) for fault in self._database(name, own[name])]
+        faults += self._cards()
+        log = Path(self.home.path("errors.log"))
+        if self.repairs and faults and log.exists() and all(f[0] == "note" for f in faults):
+            log.replace(f"{log}.1")  # Its errors came from what is now mended.
         yield from faults or [("ok", f"{count(len(names), 'run')} in {self.home.root}")]
+
+    def _folders(self) -> Iterator[tuple[str, ...]]:
+        if read_only := repair.read_only(self.home):
+            if self.repairs:
+                for path in read_only:
+                    path.chmod(path.stat().st_mode | 0o200)
+                yield "note", f"{count(len(read_only), 'read-only path')} can be written again."
+            else:
+                yield "problem", f"{read_only[0]} is read-only.", _REPAIR
+
+    def _cards(self) -> Iterator[tuple[str, ...]]:
+        if lost := repair.lost_cards(self.home):
+            what = f"The state of {count(len(lost), 'session')} in {self.home.path('sessions')}"
+            if self.repairs:
+                repair.replace_cards(self.home, lost)
+                yield "note", f"{what} is rebuilt."
+            else:
+                yield "problem", f"{what} is missing or damaged.", _REPAIR
 
     def _database(self, run: str, own: list[Card]) -> Iterator[tuple[str, ...]]:
         try:
-            repair.examine(self.home, run, own)
+            gaps = repair.examine(self.home, run, own)
         except repair.Damaged as error:
             if self.repairs:
                 kept = repair.rebuild(self.home, run, own)
@@ -107,6 +132,12 @@ class Doctor:
             yield "problem", str(error), "End that process, which `lsof` names. Nothing is lost."
         except SegueError as error:
             yield "problem", str(error)
+        else:
+            if gaps:
+                is_recent = time.time() - runs.last_active(self.home, run) < _RECENT_SECONDS
+                detail = f"Run {run} lacks {'; '.join(gaps)}."
+                fix = "Tell its session again what matters of that, or put the transcript back."
+                yield "problem" if is_recent else "note", detail, fix
 
     def _host(self) -> Iterator[tuple[str, ...]]:
         program = config.load(self.home.root, self.project).claude
@@ -156,7 +187,7 @@ class Doctor:
             latest = faults[-1][1]
             detail = f"It gave up in a session: {latest.read_text('utf-8', 'replace')[:300]}"
             yield "problem", detail, f"Mend any error below, then delete {latest}."
-        record = installs.covering(self.home, self.project)
+        record = installs.covering(self.home, self.project, places.config_folder())
         if record and record.auto:
             host = launch.find(config.load(self.home.root, self.project).claude)
             if obstacle := plugins.why_no_modules(host, str(sessions)):
@@ -204,6 +235,8 @@ class Doctor:
         usage = {"input_tokens": 10**9}
         given = {"session_id": session, "transcript_path": str(transcript), "cwd": self.project}
         self.home.prepare()
+        if repair.read_only(self.home):
+            return  # They would fail for a cause that has been named.
         try:
             transcript.write_text(json.dumps({"type": "assistant", "message": {"usage": usage}}))
             shown = _run(self.status_command[:5], given)

@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
+from segue import files
 from segue.actions import measure, recording, resolve
 from segue.claude import live, places, transcript
 from segue.config import Config
 from segue.errors import SegueError
+from segue.memory import digest
 from segue.memory.intake import Intake
 from segue.memory.ledger import Ledger
 from segue.store import cards, database, runs
@@ -50,7 +52,8 @@ def run_id(home: Home, wanted: str | None, *, supervised: bool = False) -> str:
     if calling and calling.run in known and not supervised:
         return calling.run
     for run in each_run(home):
-        if run.record.project == here and not (supervised and run.record.mode == "assisted"):
+        is_here = files.is_same_folder(run.record.project, here)
+        if is_here and not (supervised and run.record.mode == "assisted"):
             return run.id
     kind = "supervised run" if supervised else "run"
     raise NoSession(f"There is no {kind} in this folder. Name one of those in `segue list`.")
@@ -64,11 +67,11 @@ def session(home: Home, path: str | None = None, run: str | None = None) -> Card
     if run:
         return _last_of(home, run_id(home, run))
     if calling := places.calling_session():
-        if card := cards.load(home, calling):
+        if card := cards.load(home, calling) or runs.find_again(home, calling):
             return card
         if found := places.find_transcript(calling):
             return _bare(home, found)
-    newest = places.newest_transcript(os.getcwd())
+    newest = transcript.newest_of(os.getcwd())
     try:
         latest = run_id(home, None)
     except NoSession:
@@ -76,7 +79,8 @@ def session(home: Home, path: str | None = None, run: str | None = None) -> Card
     if latest and (not newest or runs.last_active(home, latest) >= os.path.getmtime(newest)):
         return _last_of(home, latest)
     if newest:
-        return cards.load(home, _session_id(newest)) or _bare(home, newest)
+        name = _session_id(newest)
+        return cards.load(home, name) or runs.find_again(home, name) or _bare(home, newest)
     raise NoSession(
         "There is no Claude Code session in this folder. Start one, or give --transcript FILE."
     )
@@ -119,19 +123,19 @@ def settle(home: Home, card: Card, flags: dict[str, Any] | None = None) -> Confi
 
 
 @contextmanager
-def ledger_of(home: Home, card: Card) -> Iterator[tuple[Ledger, str]]:
-    """An up-to-date ledger, and the project's folder."""
+def ledger_of(home: Home, card: Card) -> Iterator[tuple[Ledger, str, list[str]]]:
+    """An up-to-date ledger, the project's folder, and what the ledger lacks."""
     if card.run:
         opened = runs.open_for(home, card) if card.session else Run(home, card.run)
         with opened as run:
             recording.catch_up(run)
-            yield Ledger(run.db), card.project
+            yield Ledger(run.db), card.project, recording.gaps(run)
         return
     with closing(database.connect("")) as db:
         intake = Intake(Ledger(db), "", notes=True)
         for path in (card.transcript, *places.subagent_transcripts(card.transcript)):
             intake.read(path)
-        yield intake.ledger, intake.folder
+        yield intake.ledger, intake.folder, digest.gaps(intake.ledger)
 
 
 def is_open(run: Run) -> bool:

@@ -31,7 +31,9 @@ def stamp(paths: list[str]) -> list[str]:
 
 def refresh(home: Home, card: Card) -> str:
     """Bring the card's settings up to date. Returns any news of a fault in the config."""
-    if card.settings and card.stamp == stamp(card.settings["files"]):
+    watched = card.settings.get("files", [])
+    # A session can be resumed in another profile, whose settings then count.
+    if places.settings_files(card.project)[0] in watched and card.stamp == stamp(watched):
         return ""
     from segue.actions import resolve
 
@@ -41,6 +43,8 @@ def refresh(home: Home, card: Card) -> str:
 def look(card: Card) -> tail.Tail:
     card.transcript = places.find_transcript(card.session, card.transcript) or card.transcript
     found = tail.read(card.transcript)
+    if found.fills:
+        card.transcript_bytes = os.path.getsize(card.transcript)
     # For a moment after a compaction, the newest response on disk is still the one before it.
     if found.fills and found.stamp < card.compacted_at:
         if found.fills[0] >= 0.8 * card.compacted_from:

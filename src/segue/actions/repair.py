@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from segue import files
-from segue.actions import recording
+from segue.actions import finding, recording
 from segue.claude import places
 from segue.errors import SegueError
-from segue.store import cards, database
+from segue.store import cards, database, runs
 from segue.store.cards import Card
 from segue.store.home import Home
 from segue.store.runs import Run
@@ -32,9 +32,45 @@ class Locked(SegueError):
     pass
 
 
-def examine(home: Home, name: str, own: list[Card]) -> None:
-    """Raises whatever is wrong with the run's database. `own` has the run's cards."""
+def read_only(home: Home) -> list[Path]:
+    root = Path(home.root)
+    inside = (path for part in ("runs", "sessions", "hosts") for path in root.glob(f"{part}/**/*"))
+    paths = (root, *root.glob("*"), *inside) if root.is_dir() else ()
+    own = (path for path in paths if path.name != "config.toml" and not path.is_symlink())
+    return [path for path in own if path.exists() and not path.stat().st_mode & 0o200]
+
+
+def without_database(home: Home) -> set[str]:
+    """The runs whose cards say that they had one."""
+    folders = Path(home.path("runs")).glob("*/")
+    bare = {folder.name for folder in folders if not (folder / "run.db").exists()}
+    return {card.run for card in cards.of_runs(home, bare) if card.opened}
+
+
+def lost_cards(home: Home) -> list[str]:
+    """The sessions whose card is damaged, or is missing although a run knows of them."""
+    sessions = {path.stem for path in Path(home.path("sessions")).glob("*.json")}
+    for run in finding.each_run(home):
+        sessions.update(session.id for session in run.sessions)
+    return [name for name in sorted(sessions) if cards.load(home, name) is None]
+
+
+def replace_cards(home: Home, sessions: list[str]) -> None:
+    for session in sessions:
+        with cards.Editing(home, session) as card:
+            if not card.run and (found := runs.find_again(home, session)):
+                vars(card).update(vars(found))
+            elif not card.run:
+                Path(cards.path(home, session)).unlink(missing_ok=True)
+
+
+def examine(home: Home, name: str, own: list[Card]) -> list[str]:
+    """The gaps in the run's record. Raises whatever is wrong with its database."""
     path = home.run(name, "run.db")
+    if not os.path.exists(path) or not os.path.getsize(path):
+        if any(card.opened for card in own):
+            raise Damaged(f"{path} is damaged: it is empty or missing.")
+        return []
     try:
         with Run(home, name, wait=2.0) as run:
             (verdict,) = run.db.execute("PRAGMA integrity_check(1)").fetchone()
@@ -43,6 +79,7 @@ def examine(home: Home, name: str, own: list[Card]) -> None:
                 verdict = "sessions are missing from it"
             with database.transaction(run.db):
                 pass
+            gaps = recording.gaps(run)
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_BUSY:
@@ -54,6 +91,7 @@ def examine(home: Home, name: str, own: list[Card]) -> None:
         verdict = "its record cannot be read"
     if verdict != "ok":
         raise Damaged(f"{path} is damaged: {verdict[-200:]}.")
+    return gaps
 
 
 def rebuild(home: Home, name: str, own: list[Card]) -> str:
@@ -72,7 +110,7 @@ def rebuild(home: Home, name: str, own: list[Card]) -> str:
         draft.replace(path)
         with Run(home, name, own[-1].project if own else os.getcwd()) as run:
             recording.catch_up(run)
-            if own and own[-1].driver in ("run", "tmux") and run.record.mode == "assisted":
+            if own and own[-1].driver in ("run", "tmux") and not run.record.outcome:
                 _recall_supervision(run, own[-1])
     return kept
 
@@ -80,8 +118,9 @@ def rebuild(home: Home, name: str, own: list[Card]) -> str:
 def _recall_supervision(run: Run, card: Card) -> None:
     """The record is lost. Cards and checkpoints have all of it but the arguments for the host."""
     record, checkpoints = run.record, files.numbered(run.folder / "checkpoints")
-    record.mode, record.flags = "headless" if card.driver == "run" else "tty", card.flags
-    record.counted = len(run.sessions)
+    if record.mode == "assisted":
+        record.mode, record.flags = "headless" if card.driver == "run" else "tty", card.flags
+        record.counted = len(run.sessions)
     if checkpoints and json.loads(checkpoints[-1].read_bytes())["trigger"] == "done":
         record.outcome = "done"
     run.save()

@@ -7,7 +7,7 @@ from typing import Any
 
 from segue import config
 from segue.actions import measure
-from segue.claude import places, settings, tail
+from segue.claude import live, places, settings, tail
 from segue.errors import SegueError
 from segue.gauge import tiers
 from segue.store import bindings, installs
@@ -16,11 +16,8 @@ from segue.store.home import Home
 
 
 def config_of(home: Home, card: Card) -> config.Config:
-    """A session's config. A faulty one must not cost it its brief, so the defaults stand in."""
-    try:
-        return config.load(home.root, card.project, card.flags)
-    except (SegueError, OSError):
-        return config.build(card.flags)
+    """A session's config. A faulty file must not cost it its brief."""
+    return config.salvage(home.root, card.project, card.flags)[0]
 
 
 def strictly(home: Home, card: Card, flags: dict[str, Any] | None = None) -> config.Config:
@@ -36,7 +33,7 @@ def leniently(home: Home, card: Card) -> str:
     except (SegueError, OSError) as error:
         home.log_error("config", error)
         _fill_in(home, card, config_of(home, card))
-        return f"Segue is using defaults. {error}"
+        return f"Segue is going on without a faulty part of its config. {error}"
     return ""
 
 
@@ -45,7 +42,7 @@ def _fill_in(
 ) -> None:
     own = [*config.user_files(home.root), *config.project_files(card.project)]
     files = [*map(str, own), *places.settings_files(card.project), home.path("installs.json")]
-    install = installs.covering(home, card.project)
+    install = installs.covering(home, card.project, live.profile_of(card.pid))
     bound = bindings.load(home, card.run)
     files += [bindings.path(home, card.run), bound]
     card.stamp = measure.stamp(files)

@@ -69,12 +69,13 @@ def is_live(home: Home, name: str) -> bool:
 def remove(home: Home, names: set[str]) -> None:
     for name in names:
         shutil.rmtree(home.run(name), ignore_errors=True)
-    for card in cards.of_runs(home, names) if names else ():
-        for own in Path(home.path("sessions")).glob(f"{card.session}.*"):
+    sessions = {card.session for card in cards.of_runs(home, names)} if names else set()
+    for session in sessions:
+        for own in Path(home.path("sessions")).glob(f"{session}.*"):
             own.unlink(missing_ok=True)
-    for pointer in Path(home.path("hosts")).glob("*") if names else ():
+    for pointer in Path(home.path("hosts")).glob("*") if sessions else ():
         with contextlib.suppress(OSError):
-            if not Path(cards.path(home, pointer.read_text("utf-8", "replace"))).exists():
+            if pointer.read_text("utf-8", "replace") in sessions:
                 pointer.unlink()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -19,7 +20,7 @@ class Said:
     about: str = ""
     """The id of the tool call that the words answer."""
     parent: str = ""
-    """The row that a typed prompt follows. Two prompts after one row are a rewind."""
+    """The row that a typed prompt follows."""
 
 
 @dataclass(slots=True)
@@ -76,4 +77,13 @@ class Stated:
     call: str = ""
 
 
-Fact = Said | Queued | Replied | Called | Returned | Stated
+@dataclass(slots=True)
+class Rewound:
+    key: str
+    undone: list[str]
+    """The keys of the facts that the host has dropped from the conversation."""
+    kept: Iterator[str]
+    """The keys of those that it goes on from. They are read only if they are asked for."""
+
+
+Fact = Said | Queued | Replied | Called | Returned | Stated | Rewound

@@ -76,6 +76,7 @@ class HookInput:
         self.session = text("session_id")
         self.transcript = text("transcript_path")
         self.project = os.getenv("CLAUDE_PROJECT_DIR") or text("cwd") or os.getcwd()
+        self.folder = text("cwd") or self.project
         self.in_subagent = bool(raw.get("agent_id"))
         self.model_window = edge.count(
             edge.table(raw.get("context_window")).get("context_window_size")

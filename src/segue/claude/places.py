@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+_NAME_CHARS = 200
+
 
 def config_folder() -> str:
     return os.getenv("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
@@ -39,12 +41,24 @@ def find_transcript(session: str, expected: str = "") -> str:
     return ""
 
 
-def newest_transcript(project: str) -> str:
-    slug = "".join(c if c.isascii() and c.isalnum() else "-" for c in project)
-    folder = os.path.join(projects_folder(), slug)
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    paths = [os.path.join(folder, n) for n in names if n.endswith(".jsonl") and n[:6] != "agent-"]
-    return max(paths, key=os.path.getmtime, default="")
+def transcripts_named_for(project: str) -> list[str]:
+    """Those that may be the project's, the newest first. Different paths can share a name."""
+    wanted, root = _letters(project), projects_folder()
+    paths = []
+    for name in os.listdir(root) if os.path.isdir(root) else ():
+        # The host cuts a long name short, and adds a hash of its own.
+        is_cut = len(name) > _NAME_CHARS and wanted.startswith(_letters(name[:_NAME_CHARS]))
+        if (is_cut or _letters(name) == wanted) and os.path.isdir(os.path.join(root, name)):
+            files = (n for n in os.listdir(os.path.join(root, name)) if n.endswith(".jsonl"))
+            paths += [os.path.join(root, name, n) for n in files if not n.startswith("agent-")]
+    return sorted(filter(os.path.isfile, paths), key=os.path.getmtime, reverse=True)
+
+
+def _letters(path: str) -> str:
+    """The host makes dashes of all else, and how many depends on how the path is encoded."""
+    import unicodedata
+
+    return "".join(c for c in unicodedata.normalize("NFC", path) if c.isascii() and c.isalnum())
 
 
 def subagent_transcripts(transcript: str) -> list[str]:

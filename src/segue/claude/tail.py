@@ -129,12 +129,12 @@ def size(content: object) -> int:
     return total
 
 
-def lines_backwards(path: str) -> Iterator[tuple[bytes, int]]:
+def lines_backwards(path: str, before: int | None = None) -> Iterator[tuple[bytes, int]]:
     """Each line, with how far from the end it starts. An overlong one comes back empty."""
     if not os.path.isfile(path):
         return
     with open(path, "rb", buffering=0) as file:
-        end = position = file.seek(0, os.SEEK_END)
+        end = position = file.seek(0, os.SEEK_END) if before is None else before
         pieces: list[bytes] = []
         length = distance = 0
         while position and end - position <= 2 * _SEARCH_BYTES:

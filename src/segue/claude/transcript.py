@@ -5,18 +5,18 @@ from __future__ import annotations
 import hashlib
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, BinaryIO
 
-from segue import limits
-from segue.claude import edge, tail, tools, words
-from segue.claude.facts import Fact, Replied, Stated
+from segue import files, limits
+from segue.claude import edge, places, rewinds, tail, tools, words
+from segue.claude.facts import Fact, Replied, Rewound, Stated
 from segue.errors import UsageError
 
 _ROW_TYPES = ("user", "assistant", "system", "attachment", "summary", "progress")
-_OVERLONG = "segue: overlong"
+_OVERLONG, _GARBLED = "segue: overlong", "segue: garbled"
 
 
 @dataclass(slots=True)
@@ -41,7 +41,10 @@ def raw_rows(path: str, offset: int = 0) -> Iterator[tuple[dict[str, Any], int, 
                 continue
             # A last line may be half written, so it is read again next time.
             end = offset + len(line) if line.endswith(b"\n") else offset
-            for raw in edge.objects(line):
+            found = edge.objects(line)
+            if not found and end > offset and b'"user"' in line:
+                found = [{"type": _GARBLED}]
+            for raw in found:
                 yield raw, offset, end
             offset = end
 
@@ -53,9 +56,22 @@ def _skip_line(file: BinaryIO) -> int:
 
 
 def rows(path: str, offset: int = 0) -> Iterator[Row]:
+    previous, has_branched = None, offset > 0
     for raw, start, end in raw_rows(path, offset):
         facts = list(_facts(raw, start))
+        if raw.get("uuid") and not raw.get("isSidechain"):
+            has_branched = has_branched or raw.get("parentUuid") != previous
+            previous = raw["uuid"]
+            if (has_branched or rewinds.is_first_turn(raw)) and rewinds.begins_turn(raw):
+                has_branched = False
+                if dropped := rewinds.dropped_before(path, raw, start):
+                    kept = _keys(rewinds.ancestors(path, raw, start))
+                    facts.insert(0, Rewound("", list(_keys(dropped)), kept))
         yield Row(facts, _time(raw) if facts else 0, start, end, edge.text(raw.get("cwd")))
+
+
+def _keys(found: Iterable[dict[str, Any]]) -> Iterator[str]:
+    return (fact.key for raw in found for fact in _facts(raw, 0))
 
 
 def require(path: str) -> None:
@@ -103,6 +119,8 @@ def _facts(raw: dict[str, Any], start: int) -> Iterator[Fact]:
         yield Stated(key_of(row), "compaction")
     elif kind == _OVERLONG:
         yield Stated(key_of(row), "overlong")
+    elif kind == _GARBLED:
+        yield Stated(key_of(row), "garbled")
 
 
 def _keyed(row: str, facts: Iterator[Fact]) -> Iterator[Fact]:
@@ -132,3 +150,48 @@ def cost(path: str) -> float:
     """The host writes this down when a session is cleared or closed."""
     states = (row for row in last_rows(path) if row.get("type") == "cost-state")
     return edge.number(next(states, {}).get("totalCostUSD"))
+
+
+def newest_of(project: str) -> str:
+    """The transcript of the project's latest session, or nothing."""
+    for path in places.transcripts_named_for(project):
+        rows = itertools.islice(raw_rows(path), 200)
+        began = next((edge.text(raw["cwd"]) for raw, _, _ in rows if raw.get("cwd")), "")
+        ended = next((edge.text(raw["cwd"]) for raw in last_rows(path) if raw.get("cwd")), "")
+        # A session that moves to a worktree takes its transcript to that folder's name.
+        has_moved = began and path not in places.transcripts_named_for(began)
+        if files.is_same_folder(ended if has_moved else began, project):
+            return path
+    return ""
+
+
+def stopped_by_hook(path: str) -> str:
+    """A hook's words, if the last turn ended because it blocked the prompt or the next step."""
+    for row in last_rows(path):
+        attachment = edge.table(row.get("attachment"))
+        if attachment.get("type") == "hook_stopped_continuation":
+            return edge.text(attachment.get("message")) or "It gave no reason."
+        if row.get("type") == "system" and row.get("preventContinuation"):
+            return edge.text(row.get("content")).partition("Original prompt:")[0].strip()
+        if row.get("type") in ("assistant", "user"):
+            break
+    return ""
+
+
+def first_row(path: str) -> tuple[str, float]:
+    """The id and time of the conversation's first row. A fork has these from its origin."""
+    for raw, _, _ in itertools.islice(raw_rows(path), 200):
+        if name := edge.text(raw.get("uuid")):
+            return name, _time(raw)
+    return "", 0.0
+
+
+def shared_until(fork: str, origin: str) -> float:
+    """The time of the last row that the two have in common; 0 if they have none."""
+    with open(origin, "rb") as file:
+        wanted = first_row(fork)[0].encode("utf-8", "replace")
+        if not (wanted and any(wanted in line for line in file)):
+            return 0.0
+    known = {edge.text(raw.get("uuid")) for raw, _, _ in raw_rows(origin)} - {""}
+    shared = (raw for raw, _, _ in raw_rows(fork) if edge.text(raw.get("uuid")) in known)
+    return max(map(_time, shared), default=0.0)

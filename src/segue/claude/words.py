@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from segue import texts
 from segue.claude import edge
 from segue.claude.facts import Fact, Queued, Said, Stated
 
@@ -97,6 +98,11 @@ def _notification(text: str) -> Iterator[Fact]:
 
 
 def of_attachment(attachment: dict[str, Any]) -> Iterator[Fact]:
+    if attachment.get("type") == "hook_additional_context":
+        given = attachment.get("content")
+        for text in map(edge.text, given if isinstance(given, list) else [given]):
+            if texts.BRIEF_TITLE in text or text.startswith(texts.PART.partition("{")[0]):
+                yield Stated("", "brief", text=text)
     if attachment.get("type") != "queued_command":
         return
     text = unwrap(edge.content_text(attachment.get("prompt")))

@@ -35,11 +35,13 @@ def command(
     home = Home.locate()
     card = finding.session(home, transcript, run)
     chosen = finding.settle(home, card, flags)
-    with finding.ledger_of(home, card) as (ledger, folder):
+    with finding.ledger_of(home, card) as (ledger, folder, gaps):
         if write_note:
             _write_note(home, card, ledger, folder, chosen)
         size, workflow = briefing.budget(card, chosen), bindings.load(home, card.run)
-        print(briefing.compose(ledger, folder, chosen, size, workflow=workflow))
+        print(briefing.compose(ledger, folder, chosen, size, workflow=workflow, gaps=gaps))
+        if gaps:
+            print(f"segue: {briefing.warning(gaps)}", file=sys.stderr)
 
 
 def _write_note(home: Home, card: Card, ledger: Ledger, folder: str, chosen: config.Config) -> None:

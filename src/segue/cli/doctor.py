@@ -16,7 +16,7 @@ from segue.store.home import Home
 
 def command(
     *,
-    repair: Annotated[bool, Parameter(help="Rebuild any damaged database.")] = False,
+    repair: Annotated[bool, Parameter(help="Mend whatever is damaged in the store.")] = False,
     json: Json = False,
 ) -> int:
     doctor = Doctor(Home.locate(), os.getcwd(), repairs=repair)

@@ -11,7 +11,7 @@ from segue import config, limits
 from segue.actions import finding, tidying
 from segue.cli.options import Json, print_json
 from segue.display import count
-from segue.errors import SegueError
+from segue.errors import SegueError, UsageError
 from segue.store.home import Home
 
 
@@ -34,6 +34,8 @@ def command(
 ) -> None:
     home = Home.locate()
     chosen = config.load(home.root, os.getcwd())
+    if "" in (*runs, days, megabytes):
+        raise UsageError("An argument is empty, so nothing was removed. Give it a value.")
     if runs:
         names = [finding.run_id(home, run) for run in runs]
         if live := [name for name in names if tidying.is_live(home, name)]:

@@ -20,5 +20,5 @@ def command(
     run: RunName = None,
 ) -> None:
     home = Home.locate()
-    with finding.ledger_of(home, finding.session(home, transcript, run)) as (ledger, _):
+    with finding.ledger_of(home, finding.session(home, transcript, run)) as (ledger, *_):
         print(recall(ledger, " ".join(query)) or "Nothing in this run matches. Try other words.")

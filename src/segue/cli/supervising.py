@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import sqlite3
 import sys
 from pathlib import Path
 from typing import Any
@@ -63,13 +64,28 @@ def carry_on(run: Run, config: Config, words: str, *, json: bool) -> int:
                 ):
                     progress.say(line)
             driver = Tty if run.record.mode == "tty" else Headless
-            starting.carry(driver(run, config, progress), words, caught)
+            try:
+                starting.carry(driver(run, config, progress), words, caught)
+            except (sqlite3.Error, OSError, SegueError) as error:
+                if json:
+                    _print_failure(run, error)
+                raise
         tidying.now_and_then(run.home, config, spare=run.id)
         with contextlib.suppress(OSError):
             conclude(run, json=json)
     return (
         128 + caught[0] if run.record.outcome == "interrupted" else EXIT_STATUS[run.record.outcome]
     )
+
+
+def _print_failure(run: Run, error: Exception) -> None:
+    """A script reads the JSON however the run ends, and the store may not give its figures."""
+    summary = {"run": run.id, "sessions": run.record.counted, "cost_usd": 0.0}
+    with contextlib.suppress(sqlite3.Error):
+        run.be_patient(bool)
+        summary = supervisor.summary(run)
+    reason = f"Segue itself failed: {error}. Run `segue doctor`."
+    print_json(summary | {"outcome": "failed", "result": run.record.result, "reason": reason})
 
 
 def conclude(run: Run, *, json: bool) -> None:

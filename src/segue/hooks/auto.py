@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from segue import texts
-from segue.actions import briefing, checkpoint, measure, progress, resolve
+from segue.actions import briefing, checkpoint, measure, progress, recording, resolve
 from segue.memory.ledger import Ledger
 from segue.store import runs
 from segue.store.cards import Card
@@ -41,6 +41,8 @@ def hand_off(home: Home, card: Card, *, at_end: bool) -> dict[str, object]:
         brief = briefing.of_run(run, card, texts.LEAD_GO_ON)
         briefing.keep(run, brief)
         run.end_session(card.session, "handoff")
+        if lacks := briefing.warning(recording.gaps(run)):
+            card.notice = f"Segue: {lacks}"
     card.handoff, card.fill = "go", measure.now(card).tokens or card.fill
     return {"clear": True, "brief": brief}
 

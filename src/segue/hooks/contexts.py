@@ -18,6 +18,19 @@ _WAIT = 55.0
 
 
 def handle(home: Home, hook: HookInput, part: int) -> Answer:
+    try:
+        return _handle(home, hook, part)
+    except OSError as error:
+        if hook.event != "SessionStart":
+            raise
+        from segue.hooks import restoring
+
+        home.log_error(hook.event, error)
+        pieces, notice = restoring.without_store(home, hook, error)
+        return Answer(context="".join(pieces[part - 1 : part]), notice=notice if part == 1 else "")
+
+
+def _handle(home: Home, hook: HookInput, part: int) -> Answer:
     """The hooks of one start run at once. The first to come does the work for all of them."""
     waiting = cards.path(home, hook.session, "parts")
     with cards.Editing(home, hook.session, _WAIT) as card:
@@ -42,18 +55,17 @@ def handle(home: Home, hook: HookInput, part: int) -> Answer:
 def _work(home: Home, card: Card, hook: HookInput) -> tuple[list[str], str]:
     is_start = hook.event == "SessionStart"
     before = _succeed(home, card) if is_start and hook.cause == "clear" else None
-    if is_start:
-        card.pid = 0  # The process may be coming back to a session that it had left.
-    complaint = turns.attach(home, card, hook)
+    card.pid = 0  # The process may be coming back to a session that it had left.
+    turns.attach(home, card, hook)
     if before and (before.driver, before.handoff) == ("auto", "go"):
         card.handed_off_at = before.fill  # The module has the brief, and waits to send it.
-        return [], complaint
+        return [], turns.take_notice(card, "")
     from segue.hooks import transitions
 
     pieces, notice = transitions.handle(home, card, hook, before)
     if is_start and card.driver:
         signals.record(home, card.run, card.session, "started", hook.cause)
-    return pieces, notice or complaint
+    return pieces, turns.take_notice(card, notice) if is_start else notice
 
 
 def _succeed(home: Home, card: Card) -> Card | None:

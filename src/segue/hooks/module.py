@@ -21,6 +21,8 @@ def respond(home: Home) -> bytes:
     """The host puts the plugin's name before a `line`."""
     given = hookio.ModuleInput(hookio.read_object()[0])
     with cards.Editing(home, given.session, wait=3.0) as card:
+        if given.event in ("step", "end"):
+            card.pid = 0  # The /clear must find this session, whatever became of its pointer.
         turns.attach(home, card, given)
         _take_charge(card, given.wish)
         if given.event == "report":
@@ -48,7 +50,7 @@ def _take_charge(card: Card, wish: str) -> None:
 
 def _calm(card: Card) -> dict[str, object]:
     """Until when the hooks would have nothing to say, so that they need not run."""
-    if card.told or card.by_hand or card.stopped or card.settings.get("workflow"):
+    if card.told or card.by_hand or card.stopped or card.notice or card.settings.get("workflow"):
         return {}
     low, warning, *_ = measure.reading(card, tail.Tail()).bounds
     below = min(warning if card.shown else low, warning - _ONE_STEP)

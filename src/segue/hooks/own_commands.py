@@ -10,15 +10,29 @@ _PLAIN = "_-.,:/+=@%"
 
 
 def is_recall(command: str) -> bool:
+    """Whether it is a search of the session's own run."""
     words = _words(command, "segue recall ")
-    return bool(words) and not any(word.startswith("--transcript") for word in words)
+    return bool(words) and not any(map(_chooses_record, words))
 
 
-def is_workflow(command: str, project: str) -> bool:
-    """Whether it is `segue workflow`, on a workflow file of the project's."""
+def recalled_runs(command: str) -> list[str]:
+    """The runs that a search names, if `--run` is all that sets it apart from `is_recall`."""
+    words = [part for word in _words(command, "segue recall ") for part in word.split("=", 1)]
+    options = [i for i, word in enumerate(words) if _chooses_record(word)]
+    if any(words[i] != "--run" or i + 1 == len(words) for i in options):
+        return []
+    return [words[i + 1] for i in options]
+
+
+def _chooses_record(word: str) -> bool:
+    return word.startswith("-") and word.lstrip("-").lower().startswith(("run", "transcript"))
+
+
+def is_workflow(command: str, project: str, folder: str = "") -> bool:
+    """Whether it is `segue workflow`, run in the project and on a workflow file of its own."""
     words = [part for word in _words(command, "segue workflow ") for part in word.split("=", 1)]
     named = (words[i + 1] for i, word in enumerate(words[:-1]) if word == "--file")
-    paths = (os.path.realpath(os.path.join(project, name)) for name in named)
+    paths = [os.path.realpath(os.path.join(folder or project, n)) for n in (FILE_NAME, *named)]
     inside = os.path.join(os.path.realpath(project), "")
     return bool(words) and all(p.startswith(inside) and p.endswith(f"/{FILE_NAME}") for p in paths)
 

@@ -74,14 +74,14 @@ def _reason_to_stop(card: Card, reading: Reading) -> str:
     return "forced" if had_its_chance or (card.denials >= _DENIALS and card.denials_seen) else ""
 
 
-def guard(card: Card, call: ToolCall, note: str, *, can_write: bool = True) -> Answer:
+def guard(card: Card, call: ToolCall, note: str, folder: str, *, can_write: bool = True) -> Answer:
     """Before a tool runs."""
     if call.name in FILE_TOOLS and os.path.normpath(call.path) == note:
         return Answer(allow=True)
     if card.driver and card.stopped == "person":
         return _deny(card, call, texts.DENY_FOR_PERSON.format(note=note))
     has_workflow = card.driver in ("run", "tmux") or card.settings.get("workflow")
-    if has_workflow and can_write and own_commands.is_workflow(call.command, card.project):
+    if has_workflow and can_write and own_commands.is_workflow(call.command, card.project, folder):
         return Answer(allow=True)
     if card.driver and (card.note or card.stopped):
         return _deny(card, call, texts.DENY_AFTER_NOTE.format(note=note))

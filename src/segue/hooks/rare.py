@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from segue import texts
-from segue.actions import checkpoint, measure, recording
+from segue import files, texts
+from segue.actions import checkpoint, finding, measure, recording
 from segue.claude import edge, tools
 from segue.claude.hookio import HookInput, ToolCall
 from segue.gauge import tiers
@@ -58,3 +58,13 @@ def report_denials(home: Home, card: Card, calls: list[ToolCall]) -> None:
 def report_ending(home: Home, card: Card, hook: HookInput) -> None:
     kind = f"failure {hook.cause}" if hook.event == "StopFailure" else "stop"
     signals.record(home, card.run, card.session, kind, clean(hook.message), hook.agents)
+
+
+def are_of_project(home: Home, named: list[str], project: str) -> bool:
+    """A name is looked up from the shell's folder, so every run that it could mean must be."""
+    meant = [
+        run.record.project
+        for run in finding.each_run(home)
+        if any(run.id.startswith(name) or run.record.name == name for name in named)
+    ]
+    return bool(meant) and all(files.is_same_folder(folder, project) for folder in meant)

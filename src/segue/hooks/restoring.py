@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import sqlite3
 from datetime import UTC, datetime
 from pathlib import Path
 
 from segue import texts
 from segue.actions import briefing, checkpoint, measure, recording
-from segue.display import tokens
+from segue.claude import places
+from segue.claude.hookio import HookInput
+from segue.display import one_line, tokens
+from segue.errors import SegueError
 from segue.gauge.reading import Reading
 from segue.hooks import parts
 from segue.hooks.storing import logged
-from segue.store import runs, signals
+from segue.store import cards, runs, signals
 from segue.store.cards import Card
 from segue.store.home import Home
 from segue.workflow import escalation
@@ -35,7 +39,9 @@ def after_compaction(home: Home, card: Card) -> tuple[list[str], str]:
             before_compaction(home, card, "")
     trigger, fill, saved = card.compacting
     alert = texts.ALERT.format(trigger=trigger, fill=fill, checkpoint=saved or home.run(card.run))
-    notice = f"Segue: compacted at {fill}. The brief has brought your words back."
+    notice = ""
+    if trigger == "manual" and card.by_hand:
+        card.handoff, card.by_hand = "", False
     before = Reading(card.fill or None, 0, measure.now(card).window, [])
     card.compacted_from = measure.look(card).measured or 0
     card.compacted_at = datetime.now(UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
@@ -50,7 +56,7 @@ def after_compaction(home: Home, card: Card) -> tuple[list[str], str]:
             alert += f"\n{workflows.alert(workflow, card)}"
             workflows.record_compaction(workflow, before, trigger, saved)
         if rule := escalation.at_compaction(card.settings["criticality"], card.compactions):
-            alert, notice = f"{alert}\n{rule.for_model}", f"{notice} {rule.for_person}"
+            alert, notice = f"{alert}\n{rule.for_model}", rule.for_person
             if card.driver:
                 card.escalation, card.stopped = rule.for_person, "person"
     with runs.open_for(home, card, _LOCK_SECONDS) as run:
@@ -60,7 +66,43 @@ def after_compaction(home: Home, card: Card) -> tuple[list[str], str]:
             briefing.keep(run, brief)
             if saved:
                 checkpoint.mark_delivered(Path(saved))
-    return pieces, notice
+        result = briefing.warning(recording.gaps(run)) or "The brief has brought your words back."
+    return pieces, f"Segue: compacted at {fill}. {result} {notice}".strip()
+
+
+def without_store(home: Home, hook: HookInput, error: Exception) -> tuple[list[str], str]:
+    """A context begins, and not even its card can be saved."""
+    card = cards.load(home, hook.session) or runs.find_again(home, hook.session)
+    before = cards.of_process(home, places.calling_process()) if hook.cause == "clear" else None
+    if before and before.handoff and before.driver not in ("run", "auto"):
+        card = before
+    elif hook.cause == "compact":
+        card = card or Card(hook.session, {"run": "unsaved", "transcript": hook.transcript})
+    else:
+        return [], f"{_failure(error)}, so this session is not recorded. Run `segue doctor`."
+    card.project = card.project or hook.project
+    card.transcript = card.transcript or hook.transcript
+    return from_what_is_left(home, card, error)
+
+
+def from_what_is_left(home: Home, card: Card, error: Exception) -> tuple[list[str], str]:
+    """The store has failed, so the brief is made in memory from whatever can still be read."""
+    advice = "Run `segue doctor`, and then /segue:resume."
+    try:
+        measure.refresh(home, card)
+        with runs.open_for(home, card, stand_in=True) as run:
+            recording.catch_up(run, _SECONDS)
+            pieces, _ = parts.of_brief(run, card)
+            lacks = briefing.warning(recording.gaps(run))
+    except (OSError, sqlite3.Error, SegueError) as later:
+        home.log_error("brief", later)
+        return [texts.NO_BRIEF], f"{_failure(error)}, so this context has no brief. {advice}"
+    made = "so the brief was made from what could be read"
+    return pieces, f"{_failure(error)}, {made}. {lacks} {advice}".replace("  ", " ")
+
+
+def _failure(error: Exception) -> str:
+    return f"Segue: its store failed ({one_line(str(error), 200)})"
 
 
 def after_clear(home: Home, card: Card, before: Card) -> tuple[list[str], str]:
@@ -78,6 +120,8 @@ def after_clear(home: Home, card: Card, before: Card) -> tuple[list[str], str]:
         recording.catch_up(run, _SECONDS)
         pieces, brief = parts.of_brief(run, card, lead=texts.LEAD_WAIT * (card.restoring == "wait"))
         briefing.keep(run, brief)
+        lacks = briefing.warning(recording.gaps(run))
     card.unread = True
     left = f", at about {tokens(len(brief) * 2 // 5)}; the last was at {tokens(before.fill)}"
-    return pieces, f"Segue: this context starts from the brief{left * (card.driver == 'auto')}."
+    said = f"Segue: this context starts from the brief{left * (card.driver == 'auto')}."
+    return pieces, f"{said} {lacks}".strip()

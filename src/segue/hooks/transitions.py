@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+import sqlite3
+
 from segue import files, texts
 from segue.actions import mentioning, notes, resolve
 from segue.claude.hookio import HookInput
-from segue.hooks.storing import logged
+from segue.errors import SegueError
 from segue.store import bindings, runs
 from segue.store.cards import Card
 from segue.store.home import Home
 
-_NO_BRIEF = (
-    "Segue: its store failed, so this context has no brief. Run `segue doctor`, and then "
-    "/segue:resume."
-)
 _SECONDS = 20.0
 _LOCK_SECONDS = 3.0
 
@@ -22,8 +20,8 @@ def handle(home: Home, card: Card, hook: HookInput, before: Card | None) -> tupl
     """The texts for the model, and a line for the person. `before` is what a /clear ended."""
     pieces: list[str] = []
     restores = hook.cause == "compact" or (before and before.run == card.run)
-    notice = _NO_BRIEF if restores else ""  # Until the brief has been made.
-    with logged(home, hook.event):
+    notice = ""
+    try:
         if hook.event == "SessionEnd":
             _end(home, card, hook.cause)
         elif hook.event == "PreCompact" or hook.cause == "compact" or before:
@@ -40,6 +38,12 @@ def handle(home: Home, card: Card, hook: HookInput, before: Card | None) -> tupl
             _start(home, card, hook.cause)
         if hook.event == "SessionStart" and hook.cause != "compact" and not pieces:
             notice = " ".join(filter(None, (notice, _mention_workflow(home, card))))
+    except (OSError, sqlite3.Error, SegueError) as error:
+        home.log_error(hook.event, error)
+        if restores:
+            from segue.hooks import restoring
+
+            return restoring.from_what_is_left(home, card, error)
     return pieces, notice
 
 
@@ -51,6 +55,8 @@ def _start(home: Home, card: Card, source: str) -> None:
     # A note that a dead session left behind is kept, and signals nothing to this one.
     notes.take(home, card.run)
     card.begin_turn()
+    if card.by_hand:
+        card.handoff, card.by_hand = "", False
 
 
 def _mention_workflow(home: Home, card: Card) -> str:

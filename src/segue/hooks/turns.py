@@ -11,7 +11,7 @@ from segue.claude import places, tail
 from segue.claude.hookio import Answer, HookInput, ToolCall
 from segue.gauge import tiers
 from segue.gauge.reading import Reading
-from segue.hooks import policy
+from segue.hooks import own_commands, policy
 from segue.store import cards, signals
 from segue.store.cards import Card
 from segue.store.home import Home
@@ -21,6 +21,16 @@ _NO_MODULE = (
     "Segue: its module is not running here, so this session is in assisted mode, with no "
     "automatic handoffs. `segue doctor` says why."
 )
+_NO_WATCHER = (
+    "Segue: its supervisor has gone, so this session is in assisted mode, with no automatic "
+    "handoffs. `segue watch` takes it up again."
+)
+_MODULE_GAVE_UP = (
+    "Segue: a fault ended automatic handoffs, so this session is in assisted mode. "
+    "`segue doctor` says why."
+)
+_HANDOFF_OFF = "Segue: the handoff is off, so /clear starts afresh. /segue:handoff begins another."
+_NEW_SESSIONS = ("startup", "clear", "fork")
 _LAG_SECONDS = 0.3
 _LARGEST_STEP, _USUAL_STEP = 200_000, 15_000
 """How near a bound counts as near: with a driver, which acts on the reading, and without."""
@@ -31,20 +41,26 @@ def handle(home: Home, hook: HookInput) -> Answer:
     if handler is None:
         return Answer()
     with cards.Editing(home, hook.session, wait=3.0) as card:
-        complaint = attach(home, card, hook)
+        attach(home, card, hook)
         answer = handler(home, card, hook)
         if hook.event in ("PostToolBatch", "Stop") and card.settings.get("auto"):
             if not (card.has_module or card.driver or answer.notice):
                 card.has_module, answer.notice = True, _NO_MODULE
-    answer.notice = answer.notice or complaint
+        if hook.event != "StopFailure":  # The host shows nothing of its answer.
+            answer.notice = take_notice(card, answer.notice)
     return answer
 
 
-def attach(home: Home, card: Card, hook: HookInput) -> str:
+def attach(home: Home, card: Card, hook: HookInput) -> None:
     """Fill the card in. A session that no driver started begins a run of its own."""
+    if not card.run and os.path.isfile(hook.transcript) and hook.cause not in _NEW_SESSIONS:
+        from segue.store import runs
+
+        vars(card).update(vars(runs.find_again(home, card.session) or card))
     if not card.run:
-        card.run, card.project = cards.new_run_id(), hook.project
+        card.run = cards.new_run_id()
         files.make_folder(home.run(card.run))
+    card.project = card.project or hook.project
     if pid := places.calling_process():
         if pid != card.pid:
             cards.point(home, pid, card.session)
@@ -57,12 +73,21 @@ def attach(home: Home, card: Card, hook: HookInput) -> str:
         card.model_window = hook.model_window
     if card.driver == "tmux" and not files.is_locked(home.run(card.run, "lock")):
         card.release()
+        if card.run != card.earlier_run or card.restoring:  # After /segue:resume, it follows.
+            card.notice = _NO_WATCHER
     if card.driver == "auto" and any(
         os.path.exists(cards.path(home, card.session, ending)) for ending in ("fault", "hung")
     ):
         card.release()
-        card.given_up = True
-    return measure.refresh(home, card)
+        card.given_up, card.notice = True, _MODULE_GAVE_UP
+    if complaint := measure.refresh(home, card):
+        card.notice = f"{card.notice} {complaint}".strip()
+
+
+def take_notice(card: Card, said: str) -> str:
+    """`said`, with whatever the person is still to be told."""
+    notice, card.notice = card.notice, ""
+    return f"{said} {notice}".strip()
 
 
 def _prompt(home: Home, card: Card, hook: HookInput) -> Answer:
@@ -72,7 +97,10 @@ def _prompt(home: Home, card: Card, hook: HookInput) -> Answer:
         card.begin_turn()
         card.unread, card.prompted = False, True
     if source == "user":
-        card.handoff = {"ready": "stale", "go": "", "wait": ""}.get(card.handoff, card.handoff)
+        if not hook.prompt.lstrip().startswith("/segue:handoff"):
+            if card.by_hand:
+                card.notice = _HANDOFF_OFF
+            card.handoff, card.by_hand = "", False
         card.told, card.escalation = 0 if card.driver else card.told, ""
     signals.record(home, card.run, card.session, "prompt", source)
     if (source, card.driver) != ("segue", "auto"):  # A handoff is not kept waiting for this.
@@ -93,8 +121,6 @@ def _batch(home: Home, card: Card, hook: HookInput) -> Answer:
         return Answer(stop=texts.ORPHANED)
     if card.prompted and card.driver == "auto":
         _register(home, card)
-    if card.handoff == "stale":
-        card.handoff = ""
     if os.path.exists(home.note(card.run)):
         _take_note(home, card)
     names = (FILE_NAME, card.settings.get("workflow_name") or FILE_NAME)
@@ -199,7 +225,13 @@ def _is_near(card: Card, reading: Reading, found: tail.Tail) -> bool:
 
 
 def _tool(home: Home, card: Card, hook: HookInput) -> Answer:
-    answer = policy.guard(card, hook.call, home.note(card.run), can_write=hook.can_write)
+    answer = policy.guard(
+        card, hook.call, home.note(card.run), hook.folder, can_write=hook.can_write
+    )
+    if not answer.deny and (named := own_commands.recalled_runs(hook.call.command)):
+        from segue.hooks import rare
+
+        answer.allow = rare.are_of_project(home, named, card.project)
     if card.driver == "tmux" and not answer.deny:
         signals.record(home, card.run, card.session, "tool", hook.call.name)
     return answer

@@ -13,7 +13,7 @@ from segue.memory.sections import Surroundings
 
 MOST_CHARS = 40_000
 _CHARS_PER_TOKEN = 2.5
-_FOOTER_ROOM = 330
+_FOOTER_ROOM = 520
 
 
 def budget_for(ceiling: int) -> int:
@@ -25,7 +25,7 @@ def compile_brief(digest: Digest, around: Surroundings, budget: int, lead: str =
     roomy = budget >= 3000
     guide = texts.BRIEF_GUIDE if roomy else texts.BRIEF_GUIDE_SHORT
     head = f"{texts.BRIEF_TITLE}\n\n{' '.join(filter(None, (guide, lead)))}\n\n"
-    footer_room = _FOOTER_ROOM if roomy else 70
+    footer_room = min(_FOOTER_ROOM, budget // 10) if roomy else 70
     room = budget - 1 - len(head) - footer_room - len(texts.BRIEF_END)
     parts = sections.build(digest, around)
     fit(parts, room)
@@ -36,9 +36,15 @@ def compile_brief(digest: Digest, around: Surroundings, budget: int, lead: str =
 
 def _left_out(parts: list[Section], digest: Digest, room: int) -> str:
     missing = [piece for part in parts for piece in part.pieces if piece.noun and not piece.shown]
-    tally = Counter(piece.noun for piece in missing)
+    items = []
+    for part in sections.PARTS_OF_NOTES:
+        if names := [piece.name for piece in missing if piece.noun == part]:
+            newest = ", ".join(names[:-4:-1]) + (", …" if len(names) > 3 else "")
+            items.append(f"the {part} of {count(len(names), 'note')} ({newest})")
+    tally = Counter(piece.noun for piece in missing if piece.noun not in sections.PARTS_OF_NOTES)
+    tally["older note"] = digest.older_notes
     tally["tool call"] += digest.calls - sum(entry.kind == "tool" for entry in digest.activity)
-    items = [count(number, noun) for noun, number in tally.items() if number > 0]
+    items += [count(number, noun) for noun, number in tally.items() if number > 0]
     if not items:
         return ""
     listed = f"## Left out\n{', '.join(items)}. `segue recall` finds them"

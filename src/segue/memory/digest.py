@@ -5,7 +5,9 @@ from __future__ import annotations
 import itertools
 from dataclasses import dataclass, field
 
+from segue import limits
 from segue.claude import facts
+from segue.display import count
 from segue.memory.ledger import Entry, Ledger
 
 _HELD_CHARS = 8_000_000
@@ -14,6 +16,7 @@ _MOST = 20_000
 _ENDS = """CASE WHEN length(text) > {0} * 2 + 5
     THEN substr(text, 1, {0}) || ' […] ' || substr(text, -{0}) ELSE text END"""
 _RECENT_CALLS = 20
+_NOTES = 500
 
 
 @dataclass
@@ -38,8 +41,10 @@ class Digest:
     """The latest run of the user's check for being done."""
     clipped: set[int] = field(default_factory=set)
     """Inputs of which only the two ends are held."""
-    skipped: int = 0
-    """Lines of a transcript that were over the limit."""
+    old_brief: list[Entry] = field(default_factory=list)
+    """The parts of a brief whose own record is lost."""
+    older_notes: int = 0
+    """How many there are before those in `notes`."""
 
     def last_said(self, before: int | None = None) -> Entry | None:
         """The newest input, or the newest before that index. `/model opus` replies to nothing."""
@@ -54,7 +59,7 @@ def gather(ledger: Ledger) -> Digest:
 
     digest = Digest(
         closings=latest("kind = 'reply' AND state = 'closing'", 2000, 3000),
-        notes=latest("kind = 'note'", 500, 30_000),
+        notes=latest("kind = 'note'", _NOTES, 30_000),
         plans=list({plan.text: plan for plan in latest("kind = 'plan'", 20, 30_000)}.values()),
         todos=_todos(ledger),
         changed=_files(ledger, facts.EDIT_TOOLS),
@@ -64,14 +69,30 @@ def gather(ledger: Ledger) -> Digest:
         running=running(ledger),
         activity=recent(ledger, _RECENT_CALLS, 300),
         calls=ledger.count("tool"),
-        skipped=ledger.count("overlong"),
+        old_brief=latest("kind = 'brief'", 8, 30_000),
     )
+    if len(digest.notes) == _NOTES:
+        digest.older_notes = ledger.count("note") - _NOTES
     digest.read = [p for p in _files(ledger, (facts.READ_TOOL,)) if p not in digest.changed]
     _inputs(ledger, digest)
     asked = latest(f"kind = 'tool' AND ref = '{facts.QUESTION_TOOL}' AND state != 'ok'", 5, 1)
     since = said.id if (said := digest.last_said()) else 0
     digest.unanswered = [entry for entry in asked if entry.id > since]
     return digest
+
+
+def gaps(ledger: Ledger) -> list[str]:
+    """What the ledger itself shows to be missing from it."""
+    found = []
+    if ledger.newest("brief"):
+        found.append("the record of the earlier contexts, of which only a brief is left")
+    over = f"over the limit of {limits.LINE_BYTES // limits.MB} MB"
+    for kind, why in (("overlong", over), ("garbled", "that cannot be read")):
+        if lines := ledger.count(kind):
+            found.append(
+                f"{count(lines, 'transcript line')} {why}, which may have held the user's words"
+            )
+    return found
 
 
 def recent(ledger: Ledger, most: int, ends: int) -> list[Entry]:

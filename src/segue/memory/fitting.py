@@ -23,6 +23,8 @@ class Piece:
 class Section:
     heading: str
     pieces: list[Piece] = field(default_factory=list)
+    floor: float = 0.0
+    """The share of the room that it gets before any other section is served."""
 
     def add(self, noun: str, name: str, *forms: tuple[float, Form]) -> None:
         self.pieces.append(Piece(list(forms), noun, name))
@@ -41,15 +43,22 @@ def fit(sections: list[Section], room: int) -> None:
         for p, piece in enumerate(section.pieces)
         for f, (rank, _) in enumerate(piece.forms)
     )
+    floors = [int(room * section.floor) for section in sections]
     opened: set[int] = set()
-    for _, s, p, f in steps:
-        if room < 8:
-            break
-        piece = sections[s].pieces[-p]
-        form = piece.forms[f][1]
-        text = form if isinstance(form, str) else form()
-        cost = len(text) - len(piece.shown) + (not piece.shown)
-        cost += 0 if s in opened else len(sections[s].heading) + 2
-        if text and cost <= room:
-            piece.shown, room = text, room - cost
-            opened.add(s)
+    granted: set[tuple[float, int, int, int]] = set()
+    for within_floor in (True, False):
+        for step in steps:
+            _, s, p, f = step
+            most = floors[s] if within_floor else room
+            if most < 8 or step in granted:
+                continue
+            piece = sections[s].pieces[-p]
+            form = piece.forms[f][1]
+            text = form if isinstance(form, str) else form()
+            cost = len(text) - len(piece.shown) + (not piece.shown)
+            cost += 0 if s in opened else len(sections[s].heading) + 2
+            if text and cost <= most and (cost >= 0 or not sections[s].floor):
+                piece.shown, room = text, room - cost
+                floors[s] -= cost
+                opened.add(s)
+                granted.add(step)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from segue import limits, texts
 from segue.claude import facts, transcript
-from segue.claude.facts import Called, Fact, Queued, Replied, Returned, Said, Stated
+from segue.claude.facts import Called, Fact, Queued, Replied, Returned, Rewound, Said, Stated
 from segue.display import one_line
 from segue.memory.ledger import Entry, Ledger
 from segue.memory.redaction import clean
@@ -41,16 +41,17 @@ class Intake:
         self.at = time.time()
         self.folder = ""
 
-    def read(self, path: str, *, deadline: float = float("inf"), end: int | None = None) -> None:
-        """Take what is new in `path`, up to a monotonic `deadline` or the offset `end`."""
+    def read(self, path: str, *, deadline: float = float("inf"), end: int | None = None) -> bool:
+        """Take what is new in `path`, up to the offset `end`. False if `deadline` came first."""
         offset = self.ledger.cursor(path)
         size = os.path.getsize(path)
         if offset == size:
-            return
+            return True
         rows = transcript.rows(path, offset if offset < size else 0)
         while self._stride(path, rows, size if end is None else end):
             if time.monotonic() > deadline:
-                break
+                return False
+        return True
 
     def _stride(self, path: str, rows: Iterator[transcript.Row], end: int) -> bool:
         first = None
@@ -85,6 +86,8 @@ class Intake:
                 self._returned(fact)
             case Stated():
                 self._stated(fact)
+            case Rewound():
+                self.ledger.rewind(fact.undone, fact.kept)
 
     def hand_in(self, key: str, how: str, text: str) -> None:
         """Record words that a driver is about to send, so that no crash can lose them."""
@@ -95,28 +98,24 @@ class Intake:
 
     def _said(self, said: Said, source: str = "") -> None:
         text = users_part(said.text)
+        if text != said.text and texts.BRIEF_TITLE in said.text:
+            self._brief(f"{said.key}:brief", said.text)
         if not text or self.ledger.by_key(said.key):
             return
         source = source or ("attachment" if said.how == "queued" else "")
         other = {"": "driver", "attachment": "queue", "queue": "attachment"}[source]
         if twin := self.ledger.first("kind = 'user' AND ref = ? AND text = ?", other, clean(text)):
             self.ledger.db.execute("UPDATE entries SET ref = '' WHERE id = ?", (twin.id,))
-            self._add(said.key, "mark")
+            self._add(said.key, "mark", ref=twin.key)
             return
-        if said.parent:
-            self._rewind(said.parent)
         call = self.ledger.by_key(said.about) if said.about else None
         about = one_line(f"{call.ref} {call.subject}", 200) if call else ""
-        ref = source or (said.parent and f"after {said.parent}")
-        self._add(said.key, "user", ref=ref, state=said.how, subject=about, text=text)
+        self._add(said.key, "user", ref=source, state=said.how, subject=about, text=text)
 
-    def _rewind(self, parent: str) -> None:
-        condition = "kind = 'user' AND ref = ? AND session = ? ORDER BY id"
-        if earlier := self.ledger.first(condition, clean(f"after {parent}"), self.session):
-            self.ledger.db.execute(
-                "UPDATE entries SET rewound = 1 WHERE id >= ? AND session = ?",
-                (earlier.id, self.session),
-            )
+    def _brief(self, key: str, text: str) -> None:
+        """A brief with none of the user's words before it is all that is left of its record."""
+        if self.ledger.first("kind = 'user'") is None:
+            self._add(key, "brief", text=text)
 
     def _queued(self, queued: Queued) -> None:
         if queued.operation == "enqueue":
@@ -190,6 +189,9 @@ class Intake:
         self._add(f"commit:{name[:7]}", "commit", subject=name[:7], text=title)
 
     def _stated(self, fact: Stated) -> None:
+        if fact.kind == "brief":
+            self._brief(fact.key, fact.text)
+            return
         kind = "held" if fact.call else fact.kind
         self._add(
             fact.key, kind, ref=fact.ref, state=fact.state, subject=fact.subject, text=fact.text

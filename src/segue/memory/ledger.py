@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple, dataclass
 
 from segue.display import whole
 from segue.memory.redaction import clean
@@ -80,6 +80,47 @@ class Ledger:
 
     def newest(self, kind: str) -> Entry | None:
         return self.first("kind = ? AND NOT rewound ORDER BY id DESC", kind)
+
+    def rewind(self, undone: list[str], kept: Iterable[str]) -> None:
+        """Take out the entries with the keys `undone` and those between, and bring back `kept`."""
+        if self.first("rewound"):
+            self._set_rewound(filter(None, map(self.by_key, kept)), rewound=False)
+        if found := sorted(filter(None, map(self.by_key, undone)), key=lambda entry: entry.id):
+            first, last = found[0], found[-1]
+            between = "id BETWEEN ? AND ? AND session IN (?, ?)"
+            entries = self.where(between, first.id, last.id, first.session, last.session, text="''")
+            self._set_rewound(entries, rewound=True)
+        self._drop_notes_with_their_branch(since=0)
+
+    def _set_rewound(self, entries: Iterable[Entry], *, rewound: bool) -> None:
+        for entry in list(entries):
+            # Words that a driver sent were entered before their row, which only refers to them.
+            sent = entry.ref if entry.kind == "mark" else ""
+            self.db.execute(
+                "UPDATE entries SET rewound = ? WHERE key IN (?, ?)", (rewound, entry.key, sent)
+            )
+
+    def add_note(self, name: str, session: str, at: float, text: str) -> None:
+        self.add(f"note:{name}", "note", session, at, ref=name, text=text)
+        self._drop_notes_with_their_branch(since=at)
+
+    def _drop_notes_with_their_branch(self, since: float) -> None:
+        """A note from the archive has no row, so it goes with the step before it."""
+        self.db.execute(
+            """UPDATE entries AS note SET rewound = coalesce((
+                SELECT rewound FROM entries WHERE kind != 'note' AND session = note.session
+                AND at BETWEEN 1 AND note.at ORDER BY at DESC, id DESC LIMIT 1), 0)
+            WHERE kind = 'note' AND ref != '' AND at >= ?""",
+            (since,),
+        )
+
+    def inherit(self, origin: Ledger, until: float) -> None:
+        """Take over what `origin` held at that time."""
+        for entry in origin.where("at <= ? AND kind != 'queue' ORDER BY id", until):
+            self.db.execute(
+                "INSERT OR IGNORE INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                astuple(entry)[1:],
+            )
 
     def end_background(self, session: str) -> None:
         """The host has gone, and all its background work with it."""

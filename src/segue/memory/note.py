@@ -57,6 +57,12 @@ def parse(text: str) -> Note:
     return Note(tuple(answers), rest, status, signed[1] if signed else "")
 
 
+def stated_status(text: str) -> str:
+    """The status that a reply ends with, if it does: not every model answers with a file."""
+    last = text.strip().rpartition("\n")[2]
+    return found[1].lower() if (found := _STATUS.fullmatch(last)) and _is_verdict(found) else ""
+
+
 def _is_verdict(found: re.Match[str]) -> bool:
     """`Status: done with step 3` says nothing of the whole task."""
     return found[1].lower() != "done" or not found[2].lstrip("*_` \t")[:1].isalnum()

@@ -13,7 +13,7 @@ _HITS = 8
 _PASSAGE = 560
 _SEARCHED = (
     "kind IN ('user', 'reply', 'tool', 'note', 'plan', 'todos', 'task', 'commit', 'agent', "
-    "'summary', 'check') AND NOT rewound"
+    "'summary', 'check', 'brief') AND NOT rewound"
 )
 _ORIGINS = {
     "user": "the user",

@@ -10,9 +10,8 @@ from enum import IntEnum
 from functools import partial
 from textwrap import indent
 
-from segue import limits
 from segue.claude import facts
-from segue.display import count, one_line
+from segue.display import one_line
 from segue.memory import note as notes
 from segue.memory.digest import Digest
 from segue.memory.fitting import Form, Section
@@ -21,6 +20,7 @@ from segue.memory.pastes import ends, excerpt, shape, typed_size
 from segue.memory.quoting import quote, quote_line, verbatim
 
 INPUT = "user input"
+PARTS_OF_NOTES = ("next action", "state", "dead ends", "decisions", "doubts", "text")
 _SHORT, _PASTE, _ANSWER = 400, 2000, 60
 _QUIET = (*facts.EDIT_TOOLS, facts.READ_TOOL, "TodoWrite")
 """Tools whose output says nothing that the file or the list does not."""
@@ -68,6 +68,7 @@ class Surroundings:
     modified: dict[str, float] = field(default_factory=dict)
     workflow: str = ""
     """Its resumption prompt, which does its own quoting."""
+    gaps: tuple[str, ...] = ()
 
 
 def build(digest: Digest, around: Surroundings) -> list[Section]:
@@ -75,23 +76,17 @@ def build(digest: Digest, around: Surroundings) -> list[Section]:
     now = requests[-1] if requests else 0
     parsed = [(entry, notes.parse(entry.text)) for entry in digest.notes]
     talk = _Conversation(digest)
-    skipped = (
-        f"{count(digest.skipped, 'transcript line')} over the limit of "
-        f"{limits.LINE_BYTES // limits.MB} MB, which may have held the user's words."
-    )
     return [
         talk.section("## Asked now", range(now, len(digest.inputs)), current=True),
         *_newest_note(digest, around, parsed),
         _failed_check(digest.check),
         _last_word(digest),
-        _listing(
-            "## Missing from the record", "", [skipped * bool(digest.skipped)], Rank.NOTE, str
-        ),
+        _missing(digest, around),
         _listing("## Workflow", "workflow state", [around.workflow], Rank.NOW + 0.9, str),
         talk.section(_EARLIER, range(now), current=False),
-        _accumulated("## Dead ends: do not try these again", parsed, notes.DEAD_ENDS),
-        _accumulated("## Decisions", parsed, notes.DECISIONS),
-        _accumulated(_DOUBTS, parsed, notes.DOUBTS),
+        _accumulated(Section(_DEAD_ENDS, floor=0.14), "dead ends", parsed, notes.DEAD_ENDS),
+        _accumulated(Section("## Decisions", floor=0.07), "decisions", parsed, notes.DECISIONS),
+        _accumulated(Section(_DOUBTS, floor=0.03), "doubts", parsed, notes.DOUBTS),
         _unparsed(parsed[:-1]),
         _plans(digest),
         *_work(digest, around),
@@ -104,6 +99,7 @@ _EARLIER = (
     "These are past. Their rules still hold, and a later word overrides an earlier one. "
     "What was finished or cancelled is not to be done again."
 )
+_DEAD_ENDS = "## Dead ends: do not try these again"
 _DOUBTS = "## Doubts and open questions\nEach stays open until the user's own words settle it."
 
 
@@ -200,7 +196,8 @@ def _graded(entry: Entry, text: str, *steps: tuple[float, int]) -> list[tuple[fl
 def _newest_note(
     digest: Digest, around: Surroundings, parsed: list[tuple[Entry, notes.Note]]
 ) -> list[Section]:
-    action, state = Section("## Next action"), Section("## State of the work")
+    action = Section("## Next action", floor=0.04)
+    state = Section("## State of the work", floor=0.05)
     if not parsed:
         action.add("", "", (Rank.NOTE, "There is no note. Work it out from the record below."))
         return [action]
@@ -212,13 +209,14 @@ def _newest_note(
     steps = ((Rank.NOW, 200), (Rank.NOW + 0.6, 1500), (Rank.WHOLE_NOTE, 60_000))
     lead = note.answers[notes.NEXT] or (note.rest if not any(note.answers) else "")
     if lead:
-        action.add("part of a note", entry.name, *_graded(entry, lead, *steps))
+        action.add("next action", entry.name, *_graded(entry, lead, *steps))
     for remark in _checks(digest, around, entry, note):
         action.add("", "", (Rank.NOW + 0.7, remark))
     for text in (note.answers[notes.STATE], note.rest):
         if text and text != lead:
-            forms = _graded(entry, text, (Rank.NOTE, 1500), (Rank.WHOLE_NOTE, 60_000))
-            state.add("part of a note", entry.name, *forms)
+            sizes = ((Rank.NOTE, 300), (Rank.NOTE + 0.1, 1500), (Rank.WHOLE_NOTE, 60_000))
+            forms = _graded(entry, text, *sizes)
+            state.add("state", entry.name, *forms)
     return [action, state]
 
 
@@ -273,8 +271,20 @@ def _last_word(digest: Digest) -> Section:
     return section
 
 
-def _accumulated(heading: str, parsed: list[tuple[Entry, notes.Note]], question: int) -> Section:
-    section = Section(heading)
+def _missing(digest: Digest, around: Surroundings) -> Section:
+    section = Section("## Missing from the record\nAsk the user if the work needs it.", floor=0.1)
+    for gap in around.gaps:
+        section.add("gap", "", (Rank.NOW, quote_line(f"{gap}.")))
+    for entry in digest.old_brief:
+        text = f"({entry.name}) The brief that is left:\n{entry.text}"
+        steps = ((Rank.NOTE, 2000), (Rank.PASTE_ENDS, 10_000), (Rank.WHOLE_NOTE, 60_000))
+        section.add("earlier brief", entry.name, *_graded(entry, text, *steps))
+    return section
+
+
+def _accumulated(
+    section: Section, what: str, parsed: list[tuple[Entry, notes.Note]], question: int
+) -> Section:
     seen: set[str] = set()
     for entry, note in parsed:
         lines = [line for line in note.answers[question].splitlines() if line.strip()]
@@ -286,18 +296,18 @@ def _accumulated(heading: str, parsed: list[tuple[Entry, notes.Note]], question:
             rank = (
                 Rank.NOTE if question == notes.DEAD_ENDS or entry is parsed[-1][0] else Rank.INPUT
             )
-            forms = _graded(entry, f"({entry.name}) {text}", (rank, 800), (Rank.WHOLE_NOTE, 60_000))
-            section.add("part of a note", entry.name, *forms)
+            steps = ((rank, 200), (rank + 0.1, 800), (Rank.WHOLE_NOTE, 60_000))
+            section.add(what, entry.name, *_graded(entry, f"({entry.name}) {text}", *steps))
     return section
 
 
 def _unparsed(parsed: list[tuple[Entry, notes.Note]]) -> Section:
     """A note with no headings may hold dead ends anywhere, so it stays."""
-    section = Section("## Earlier notes, whose next actions are past")
+    section = Section("## Earlier notes, whose next actions are past", floor=0.04)
     for entry, note in parsed:
         if note.rest and (not any(note.answers) or "\n" in note.rest):
             steps = ((Rank.PASTE_ENDS, 800), (Rank.PLAN, 60_000))
-            section.add("part of a note", entry.name, *_graded(entry, note.rest, *steps))
+            section.add("text", entry.name, *_graded(entry, note.rest, *steps))
     return section
 
 

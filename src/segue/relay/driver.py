@@ -11,12 +11,13 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from segue import files, limits, texts
-from segue.actions import measure, notes, recording
+from segue.actions import briefing, measure, notes, recording
 from segue.claude import facts, launch, places, settings
 from segue.config import Config
 from segue.display import one_line
 from segue.gauge import tiers
 from segue.memory.ledger import Ledger
+from segue.memory.note import stated_status
 from segue.memory.redaction import clean
 from segue.plugin import writer
 from segue.relay import processes
@@ -43,6 +44,8 @@ class Driver(ABC):
         self.session = next((session.id for session in reversed(run.sessions)), "")
         self.alert: Callable[[str], None] = report.say
         """Called when a person is needed."""
+        self.shortfall = ""
+        """What Segue could not do for this run, which its ending repeats."""
         self.spare_hooks = run.folder / "clearing"
         """While this file is there, hooks that a headless /clear does not need exit at once."""
 
@@ -82,7 +85,7 @@ class Driver(ABC):
             if not card.run:
                 vars(card).update(vars(self._new_card(session)))
             card.run, card.driver, card.flags = self.run.id, self.kind, self.run.record.flags
-            card.settings, card.overtime = {}, False
+            card.settings, card.overtime, card.notice = {}, False, ""
             self.run.add_session(session, card.transcript)
         self.run.end_session(session, "")
 
@@ -152,4 +155,18 @@ class Driver(ABC):
             stopped = "person"
         warned = turn.warned or card.told >= tiers.WARNING
         text = card.escalation if stopped == "person" else turn.text
-        return replace(turn, text=text, note=note, stopped=stopped, warned=warned)
+        status = stated_status(turn.text)
+        return replace(turn, text=text, note=note, status=status, stopped=stopped, warned=warned)
+
+    def blocked_by_hook(self, said: str) -> Turn:
+        """Someone else's hook has ended the turn. Going on would only defy it."""
+        words = one_line(clean(said.partition("Original prompt:")[0]), 600)
+        reason = f"A hook of Claude Code's stopped the work: {words or 'it gave no reason.'}"
+        return Turn(reason, "person")
+
+    def send_off(self, most: int | None = None) -> str:
+        """The brief for a context that this driver starts."""
+        recording.catch_up(self.run)
+        brief = briefing.of_run(self.run, self.card(), texts.LEAD_GO_ON, most)
+        briefing.keep(self.run, brief)
+        return brief

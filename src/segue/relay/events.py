@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 EXIT_STATUS = {
     "done": 0,
+    "closed": 0,
     "failed": 1,
     **dict.fromkeys(("max_sessions", "max_cost", "max_time", "no_progress", "no_room"), 3),
     "needs_person": 4,
@@ -30,6 +31,8 @@ class Turn:
     or `interrupted`."""
     resets_at: float = 0.0
     note: str = ""
+    status: str = ""
+    """What the closing message gives as its status, as a note would."""
     stopped: str = ""
     """Why Segue ended the turn: `note`, `forced`, `no_room` or `person`."""
     warned: bool = False
@@ -94,6 +97,9 @@ class Emptied:
 @dataclass(frozen=True)
 class Unattended:
     """The last person has detached from the terminal."""
+
+    closed: bool = False
+    """Whether the session has gone too, so that nothing more can be asked of it."""
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,14 @@ import time
 from dataclasses import dataclass, field
 
 from segue import texts
-from segue.actions import briefing, recording
-from segue.claude import edge, facts, launch, stream
+from segue.claude import edge, facts, launch, places, stream, transcript
 from segue.config import Config
 from segue.display import one_line
 from segue.memory.redaction import clean
 from segue.relay import events as ev
 from segue.relay.driver import Driver, Report
 from segue.relay.pipes import Child
-from segue.store import cards
+from segue.store import cards, signals
 from segue.store.runs import Run
 
 _INTERRUPT_SECONDS = 10.0
@@ -27,6 +26,7 @@ class _Underway:
 
     tools: set[str] = field(default_factory=set)
     worked: bool = False
+    answered: bool = False
     error: str = ""
     resets_at: float | None = None
     interrupted: str = ""
@@ -43,7 +43,9 @@ class Headless(Driver):
         self._deadline = 0.0
         """When the host is killed, if it has not done what it was asked."""
         self._agents = self._unreported = self._responses = 0
-        self._began = self._resumed = False
+        self._began = self._resumed = self._has_hooks = False
+        self._signals = signals.Reader(self.home, run.id)
+        self._signals.news()
         self._earlier_cost: float | None = 0.0
 
     def send(self, text: str) -> None:
@@ -55,7 +57,7 @@ class Headless(Driver):
     def fresh(self, *, go_on: bool) -> None:
         if self._child is None:
             self._launch(resume=False)
-            self._send_brief()
+            self.send(self.send_off())
         else:
             self.spare_hooks.touch(0o600)
             self._write(stream.CLEAR)
@@ -90,12 +92,6 @@ class Headless(Driver):
         if self._child:
             self._child.write(data)
             self._child.heard_at = time.monotonic()
-
-    def _send_brief(self) -> None:
-        recording.catch_up(self.run)
-        brief = briefing.of_run(self.run, self.card(), texts.LEAD_GO_ON)
-        briefing.keep(self.run, brief)
-        self.send(brief)
 
     def poll(self, seconds: float) -> list[ev.Event]:
         if (child := self._child) is None:
@@ -167,6 +163,8 @@ class Headless(Driver):
                 self._unreported = 0
             case stream.Responded():
                 self._responses += news.main
+                turn.answered = True
+                self._look_for_hooks()
                 # Before its first response, the host reports another window than it will use.
                 sizing = stream.ASK_SIZE if news.main and self._responses % 10 == 1 else b""
                 if self._child and not self._clearing:
@@ -184,6 +182,17 @@ class Headless(Driver):
             case stream.Limited():
                 turn.resets_at = news.resets_at
 
+    def _look_for_hooks(self) -> None:
+        """By the first response, the prompt's hook has run, if any hook does."""
+        if self._has_hooks or self.shortfall:
+            return
+        self._has_hooks = any(news.kind == "prompt" for news in self._signals.news())
+        if not self._has_hooks:
+            self.shortfall = texts.NO_HOOKS.format(
+                loss="ask for a note, hand off, or restore the task after a compaction"
+            )
+            self.report.say(self.shortfall)
+
     def _spent(self, dollars: float) -> None:
         """A resumed host knows its earlier cost only if it exited in good order."""
         if self._earlier_cost is None:
@@ -197,14 +206,19 @@ class Headless(Driver):
             self._responses, self._earlier_cost, self._resumed = 0, 0.0, False
             self.spare_hooks.unlink(missing_ok=True)
             self.claim(result.session)
-            self._send_brief()
+            self.send(self.send_off())
             return []
         self._spent(result.cost)
         if self._clearing or not self._began:
             return []
         turn, self._turn, self._deadline = self._turn or _Underway(), None, 0.0
         card = self.card()
-        denials = [call for call in result.denials if call.key not in card.denied]
+        if not (result.failed or turn.answered or result.reason == "completed"):
+            return [self.blocked_by_hook(result.text)]
+        if result.reason == "hook_stopped" and not (card.stopped or turn.interrupted):
+            return [self.blocked_by_hook(self._words_of_hook())]
+        note = str(self.run.note_path)
+        denials = [c for c in result.denials if c.key not in card.denied and c.subject != note]
         for call in denials:
             self.report_denial(call.tool, call.subject)
         fault, text = _fault(result, turn), clean(result.text)
@@ -221,6 +235,13 @@ class Headless(Driver):
         if self._unreported and not self._agents:
             return [self.ended(ended), ev.AgentsDone()]
         return [self.ended(ended)]
+
+    def _words_of_hook(self) -> str:
+        """They are not in the stream, and the transcript has them a moment later."""
+        deadline, path = time.monotonic() + 2, places.find_transcript(self.session)
+        while not (said := transcript.stopped_by_hook(path)) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return said
 
 
 def _fault(result: stream.Result, turn: _Underway) -> str:

@@ -48,6 +48,8 @@ class State:
     tries: int = 0
     failed_checks: int = 0
     asked: bool = False
+    vouched: bool = False
+    """Whether a note, the check or the model's being asked stands behind a verdict of done."""
     nudged: bool = False
     denied: bool = False
     answer: str = ""
@@ -73,6 +75,8 @@ class Row:
 
 
 def step(state: State, event: Event) -> tuple[State, list[Action], Row | None]:
+    if isinstance(event, Turn) and state.asked and not event.note:
+        event = replace(event, note=event.status)
     for row in TABLE:
         if state.phase in row.phases and isinstance(event, row.event):
             seen = _observe(state, event) if isinstance(event, Turn) else state
@@ -91,6 +95,7 @@ def _observe(s: State, turn: Turn) -> State:
         denied=s.denied or turn.denied,
         failures=0 if turn.worked or not turn.fault else s.failures,
         tries=0,
+        vouched=s.asked or turn.note == "done",
     )
 
 
@@ -169,6 +174,21 @@ def _needs_check(s: State, turn: Turn) -> bool:
     return s.rules.has_check and _conclusion(s, turn).outcome == "done"
 
 
+def _is_only_claimed(s: State, turn: Turn) -> bool:
+    """A model that has given up ends its turn just as one that has finished does."""
+    return not s.vouched and _conclusion(s, turn).outcome == "done"
+
+
+def _ask_status(s: State, _: object) -> Step:
+    return _send(s, Send("status"), asked=True)
+
+
+def _left_alone(s: State, _: object) -> Step:
+    if s.verdict is not None and (s.vouched or s.verdict.outcome != "done"):
+        return s, [s.verdict]
+    return s, [End("closed") if s.rules.watching else End("needs_person", _CLOSED_EARLY)]
+
+
 def _barren(s: State, e: ev.Checkpointed) -> int:
     return 0 if e.progress else s.barren + 1
 
@@ -215,6 +235,7 @@ _NO_PROGRESS = (
 )
 _MAX_SESSIONS = "All {s.sessions} sessions are used. Resume with a higher --max-sessions."
 _LATE_RESET = "The usage limit resets after --max-time runs out. Resume with a higher --max-time."
+_CLOSED_EARLY = "The session was closed or cleared before the model said that the work is done."
 _NO_RESPONSE = "The session does not take up the work. It is yours until its next turn."
 
 # fmt: off
@@ -264,7 +285,7 @@ TABLE = (
         "handing", _hand_off_to_wait),
     Row(_TURN, Turn, "in doubt: ask once",
         lambda s, e: (e.warned or s.denied or s.rules.was_waiting) and not (e.note or s.asked),
-        "working", lambda s, e: _send(s, Send("status"), asked=True)),
+        "working", _ask_status),
     Row(_TURN, Turn, "empty result: ask once",
         lambda s, e: not (e.text or e.note or s.nudged or s.asked or s.rules.watching),
         "working", lambda s, e: _send(s, Send("say"), nudged=True)),
@@ -273,7 +294,9 @@ TABLE = (
     Row(_TURN, Turn, "turn over, watching", lambda s, e: s.rules.watching and e.note != "waiting",
         "idle", _do(verdict=End("done"))),
     Row(_TURN, Turn, "turn over, attended", lambda s, e: e.attended,
-        "idle", lambda s, e: _rest(s, _conclusion(s, e))),
+        "idle", lambda s, e: _rest(replace(s, asked=False), _conclusion(s, e))),
+    Row(_TURN, Turn, "no word on the status: ask once", _is_only_claimed,
+        "working", _ask_status),
     Row(_TURN, Turn, "turn over", _always,
         "ended", lambda s, e: (s, [_conclusion(s, e)])),
 
@@ -295,7 +318,7 @@ TABLE = (
         "working", lambda s, e: (s, [s.then])),
 
     Row(("checking",), ev.Checked, "passed, attended", lambda s, e: e.passed and s.held.attended,
-        "idle", _do(verdict=End("done"))),
+        "idle", _do(verdict=End("done"), vouched=True, asked=False)),
     Row(("checking",), ev.Checked, "passed", lambda s, e: e.passed,
         "ended", _do(End("done"))),
     Row(("checking",), ev.Checked, "failed, context spent",
@@ -312,7 +335,7 @@ TABLE = (
         "ended", _end("max_sessions", _MAX_SESSIONS)),
     Row(("handing",), ev.Checkpointed, "fresh context, waiting",
         lambda s, e: s.then == Fresh(go_on=False),
-        "idle", lambda s, e: _fresh(s, go_on=False)),
+        "idle", lambda s, e: _fresh(replace(s, barren=_barren(s, e)), go_on=False)),
     Row(("handing",), ev.Checkpointed, "fresh context", _always,
         "working", lambda s, e: _fresh(replace(s, barren=_barren(s, e)))),
 
@@ -323,8 +346,11 @@ TABLE = (
     Row(_LIVE, ev.Emptied, "empty session: wake up", lambda s, e: e.unread or is_unfinished(s),
         "working", lambda s, e: _fresh(s, counts=False)),
     Row(("idle",), ev.Emptied, "fresh start", _always,
-        "ended", _do(End("done"))),
+        "ended", _left_alone),
+    Row(("idle",), ev.Unattended, "nobody attached, no word on the status",
+        lambda s, e: s.verdict == End("done") and not (s.vouched or e.closed),
+        "working", _ask_status),
     Row(("idle",), ev.Unattended, "nobody attached", lambda s, e: s.verdict,
-        "ended", lambda s, e: (s, [s.verdict or End("done")])),
+        "ended", _left_alone),
 )
 # fmt: on

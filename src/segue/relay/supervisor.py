@@ -8,7 +8,7 @@ from collections import deque
 from datetime import datetime
 
 from segue import texts
-from segue.actions import checkpoint, finding, measure, progress, recording, scribe
+from segue.actions import briefing, checkpoint, finding, measure, progress, recording, scribe
 from segue.display import duration, one_line, tokens
 from segue.gauge import tiers
 from segue.gauge.reading import Reading
@@ -23,6 +23,7 @@ from segue.store import cards, signals
 from segue.store.runs import Run
 
 _SAVE_SECONDS = 2.0
+_LAST_WAIT_SECONDS = 20.0
 _PROMPTS = {
     "go_on": texts.GO_ON,
     "resumed": texts.RESUMED,
@@ -60,7 +61,20 @@ class Supervisor:
         self._check: commands.Check | None = None
         self._shown = self._lifted = self._overtime = ""
         self._end = ev.End("failed", "Segue itself failed; see errors.log in its home.")
+        self._held_since = self._held_at = 0.0
+        self._gaps: list[str] = []
         driver.alert = self._alert
+        self.run.be_patient(self._waits_for_database)
+
+    def _waits_for_database(self) -> bool:
+        """Claude Code works on meanwhile. Only a signal or the time cap ends the wait."""
+        now = time.monotonic()
+        if now - self._held_at > 2:
+            self._held_since = now
+            self.report.say("Another process holds the run's database. Segue saves when it can.")
+        self._held_at = now
+        is_late = self._caught or time.time() > self.state.rules.deadline
+        return not is_late or now - self._held_since < _LAST_WAIT_SECONDS
 
     def supervise(self, begin: ev.Begin) -> None:
         self.run.record.outcome = self.run.record.reason = ""
@@ -199,7 +213,15 @@ class Supervisor:
             self._queue.appendleft(over)
             return
         self.driver.fresh(go_on=action.go_on)
+        self._mention_gaps()
         self._session_began, self._overtime = time.monotonic(), ""
+
+    def _mention_gaps(self) -> None:
+        if (gaps := recording.gaps(self.run)) != self._gaps:
+            self._gaps = gaps
+            if gaps:
+                self.driver.shortfall = briefing.warning(gaps)
+                self.report.say(self.driver.shortfall)
 
     def _wait(self, wait: ev.Wait) -> None:
         self._timer = until = max(wait.until, time.time() + wait.seconds)
@@ -220,6 +242,7 @@ class Supervisor:
         for news in self._signals.news():
             if news.kind == "compacted":
                 self.report.say("Claude Code compacted the context, and was given the brief.")
+                self._mention_gaps()
             if news.kind == "fill" and news.session == self.driver.session:
                 fill, size, ceiling, *bounds = news.numbers
                 reading = Reading(fill, 0, Window(size, ceiling, ""), bounds)
@@ -257,6 +280,7 @@ class Supervisor:
         if self.config.until and check and check.state != "ok" and end.outcome != "done":
             said = one_line(check.text.strip().rpartition("\n")[2], 200)
             record.reason += f" The --until check last failed ({check.state}). {said}".rstrip()
+        record.reason = f"{record.reason} {self.driver.shortfall}".strip()
         record.waiting_until = 0.0
         self._save()
         if last := next(reversed(self.run.sessions), None):
@@ -265,7 +289,7 @@ class Supervisor:
             checkpoint.make(self.run, card, end.outcome)
             if not last.ending:
                 self.run.end_session(last.id, end.outcome)
-        if not (self.state.rules.watching and end.outcome == "interrupted"):
+        if not (self.state.rules.watching and end.outcome in ("interrupted", "closed")):
             self._notify(summary(self.run))
 
     def _no_room(self) -> str:

@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from segue import files, texts
-from segue.actions import briefing, install, recording
-from segue.claude import launch, live, screen, settings
+from segue.actions import install, measure
+from segue.claude import launch, live, places, screen, settings, transcript
 from segue.config import Config
 from segue.display import one_line
 from segue.memory.redaction import clean
@@ -19,6 +19,7 @@ from segue.relay import events as ev
 from segue.relay import tmux
 from segue.relay.driver import Report
 from segue.relay.terminal import Terminal
+from segue.relay.watcher import host_in
 from segue.store import cards, signals
 from segue.store.runs import Run
 
@@ -59,10 +60,7 @@ class Tty(Terminal):
             self.claim(self.session)
             super().fresh(go_on=go_on)
             return
-        recording.catch_up(self.run)
-        brief = briefing.of_run(self.run, self.card(), texts.LEAD_GO_ON, _ARGUMENT_CHARS)
-        briefing.keep(self.run, brief)
-        self._launch(brief, resume=False)
+        self._launch(self.send_off(_ARGUMENT_CHARS), resume=False)
 
     def _launch(self, prompt: str, *, resume: bool) -> None:
         project = self.run.record.project
@@ -111,7 +109,7 @@ class Tty(Terminal):
 
     def _hear(self, news: signals.Signal) -> None:
         kind, _, tool = news.kind.partition(" ")
-        if kind == "denied":
+        if kind == "denied" and news.detail != str(self.run.note_path):
             self._denied = True
             self.report_denial(tool, news.detail)
         super()._hear(news)
@@ -161,14 +159,27 @@ class Tty(Terminal):
         state = self.pane.state()
         if state is None or state.exit_status == "0":
             closed = ev.Stop("needs_person", "The session was closed before the work was done.")
-            self._events += [ev.Unattended(), closed]
+            self._events += [ev.Unattended(closed=True), closed]
         elif state.exit_status is not None:
             self._crashed(state.exit_status)
         elif not self.pid and time.monotonic() - self._launched_at > _START_SECONDS:
             # During its first-run and trust dialogs, the host runs no hook and reports nothing.
-            shown = self.pane.capture()
-            if "❯" in shown and screen.input_box(shown) is None:
+            shown, host = self.pane.capture(), host_in(self.pane)
+            if host and self._has_answered() and not self.card().pid:
+                reason = texts.NO_HOOKS.format(loss="follow a session in a terminal")
+                self._events.append(ev.Stop("needs_person", reason))
+            elif "❯" in shown and screen.input_box(shown) is None:
                 self._dialog("at start-up")
+
+    def _has_answered(self) -> bool:
+        return measure.look(self.card()).measured is not None
+
+    def _end_unreported(self, turn: ev.Turn, how: str, said: str) -> None:
+        path = places.find_transcript(self.session, self.card().transcript)
+        if blocked := not self.card().stopped and transcript.stopped_by_hook(path):
+            self._end_turn(self.blocked_by_hook(blocked))
+        else:
+            super()._end_unreported(turn, how, said)
 
     def _crashed(self, status: str) -> None:
         fault = "crash" if self.can_resume() else "lost"

@@ -74,6 +74,12 @@ class Watcher(Terminal):
                 card.release()
                 card.handoff = card.mail = ""
 
+    def _look(self) -> None:
+        super()._look()
+        card = cards.load(self.home, self.session)
+        if card and card.run == card.earlier_run != self.run.id and not self._events:
+            self._events.append(ev.Stop("closed", f"The session has taken up run {card.run}."))
+
     def _attended(self) -> bool:
         return True
 
@@ -85,6 +91,9 @@ class Watcher(Terminal):
         self._type()
         state = self.pane.state()
         if state is None or state.exit_status is not None:
-            self._events += [ev.Unattended(), ev.Stop("interrupted", "The pane has closed.")]
+            self._events += [
+                ev.Unattended(closed=True),
+                ev.Stop("interrupted", "The pane has closed."),
+            ]
         elif host := host_in(self.pane):
             self.pid = host.pid

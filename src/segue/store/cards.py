@@ -24,6 +24,8 @@ class Card:
     run: str = ""
     project: str = ""
     transcript: str = ""
+    transcript_bytes: int = 0
+    """Its size when it was last looked at, which shows what is lost if it is removed."""
     pid: int = 0
     opened: bool = False
     """Whether the run's database knows of this session."""
@@ -83,7 +85,7 @@ class Card:
     workflow_news: str = ""
     """What the model was last told of the workflow's file."""
     handoff: str = ""
-    """If set, /clear brings the brief: `asked`, `ready` or `stale` by hand, else `go` or `wait`."""
+    """If set, /clear brings the brief: `asked` or `ready` by hand, else `go` or `wait`."""
     by_hand: bool = False
     """Whether the person has asked for a handoff in this context."""
     unread: bool = False
@@ -92,6 +94,8 @@ class Card:
     """What `handoff` was in the context before."""
     mail: str = ""
     """A driver's text, for the next prompt's hook to deliver."""
+    notice: str = ""
+    """What the next hook that can is to tell the person."""
     earlier_run: str = ""
     """The run that a plain /clear left behind."""
 
@@ -115,7 +119,7 @@ class Card:
         card.host_window, card.host_ceiling = self.host_window, self.host_ceiling
         card.model_window, card.peak = self.model_window, self.peak
         card.has_module, card.given_up, card.barren = self.has_module, self.given_up, self.barren
-        card.earlier_run = self.run
+        card.earlier_run, card.notice = self.run, self.notice
         card.settings, card.stamp = self.settings, self.stamp
         card.fresh, card.restoring = True, self.handoff or self.restoring
         return card
@@ -150,7 +154,7 @@ def load(home: Home, session: str) -> Card | None:
             saved = json.loads(file.read())
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return None
-    return Card(session, saved) if isinstance(saved, dict) else None
+    return Card(session, saved) if isinstance(saved, dict) and saved.get("run") else None
 
 
 def of_runs(home: Home, runs: set[str]) -> list[Card]:
@@ -209,8 +213,18 @@ class Editing:
 
 
 def _pointer(home: Home, pid: int) -> str:
-    # Containers that share a home can share pids too.
-    return home.path("hosts", f"{os.uname().nodename}-{pid}")
+    """Containers that share a home can share pids too, and a machine's name can change."""
+    try:
+        with open("/proc/sys/kernel/random/boot_id", encoding="ascii") as file:
+            place = f"{file.read(13)}-{os.stat('/proc/self/ns/pid').st_ino}"
+    except OSError:
+        import psutil  # Only where there is no /proc, and only as a context begins or ends.
+
+        try:
+            place = f"started-{psutil.Process(pid).create_time():.0f}"
+        except psutil.Error:
+            place = "gone"
+    return home.path("hosts", f"{place}-{pid}")
 
 
 def point(home: Home, pid: int, session: str) -> None:
@@ -219,8 +233,11 @@ def point(home: Home, pid: int, session: str) -> None:
 
 
 def of_process(home: Home, pid: int) -> Card | None:
-    try:
-        with open(_pointer(home, pid), encoding="utf-8") as file:
-            return load(home, file.read())
-    except FileNotFoundError:
-        return None
+    # A session that was open during an upgrade is still filed under the machine's name.
+    for pointer in (_pointer(home, pid), home.path("hosts", f"{os.uname().nodename}-{pid}")):
+        try:
+            with open(pointer, encoding="utf-8") as file:
+                return load(home, file.read())
+        except FileNotFoundError:
+            continue
+    return None

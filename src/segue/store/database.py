@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
 
 from segue.errors import SegueError
 
@@ -28,11 +30,35 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 """Step N takes a database from `user_version` N to N + 1. A released step never changes."""
 
 
-def connect(path: str, wait: float = 10.0) -> sqlite3.Connection:
+class Patient(sqlite3.Connection):
+    """Tries a statement again for as long as another process is in the way, and `goes_on`."""
+
+    goes_on: Callable[[], bool] = bool
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        while True:
+            try:
+                return super().execute(sql, parameters)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or not self.goes_on():
+                    raise
+
+
+def connect(
+    path: str, wait: float = 10.0, goes_on: Callable[[], bool] | None = None
+) -> sqlite3.Connection:
     """Open `path`, or with an empty path a database that vanishes when it is closed."""
     if path and not os.path.exists(path):
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-    db = sqlite3.connect(path, timeout=wait, isolation_level=None)
+    db = sqlite3.connect(
+        path, wait, isolation_level=None, factory=Patient if goes_on else sqlite3.Connection
+    )
+    if goes_on and isinstance(db, Patient):
+        db.goes_on = goes_on
+    return _migrated(db, path)
+
+
+def _migrated(db: sqlite3.Connection, path: str) -> sqlite3.Connection:
     try:
         if _version(db, path) < len(MIGRATIONS):
             with transaction(db):
@@ -58,3 +84,19 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
     with db:
         yield
+        db.execute("COMMIT")
+
+
+def copy_of(path: str) -> sqlite3.Connection:
+    """A database in memory with all that `path` holds, or with nothing if that cannot be read."""
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    try:
+        address = f"{Path(path).as_uri()}?mode=ro"
+        with closing(sqlite3.connect(address, 1.0, uri=True)) as stored:
+            db.deserialize(stored.serialize())
+        if db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+            return _migrated(db, path)
+    except (sqlite3.Error, MemoryError):
+        pass
+    db.close()
+    return _migrated(sqlite3.connect(":memory:", isolation_level=None), path)

@@ -59,9 +59,10 @@ class Home:
         return True
 
     def prepare(self) -> None:
-        if not self.check():
-            for folder in ("", "runs", "sessions", "hosts"):
-                files.make_folder(self.path(folder))
+        is_set_up = self.check()
+        for folder in ("", "runs", "sessions", "hosts"):
+            files.make_folder(self.path(folder))
+        if not is_set_up:
             files.replace(self.path("format"), b"%d\n" % FORMAT)
 
     def log_error(self, where: str, error: BaseException) -> str:

@@ -5,14 +5,17 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import sqlite3
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
 from segue import files
 from segue.display import whole
-from segue.store import database
+from segue.errors import SegueError
+from segue.store import cards, database, signals
 from segue.store.cards import Card
 from segue.store.home import Home, is_name
 
@@ -76,19 +79,52 @@ def last_active(home: Home, run: str) -> float:
 
 
 class Run:
-    """An open run. With `project`, it is created if it does not exist."""
+    """An open run. With `project`, it is created if it does not exist.
 
-    def __init__(self, home: Home, run: str, project: str = "", wait: float = 10.0) -> None:
+    A `stand_in` is a copy in memory, for when the store cannot be written.
+    """
+
+    def __init__(
+        self, home: Home, run: str, project: str = "", wait: float = 10.0, *, stand_in: bool = False
+    ) -> None:
         self.home, self.id = home, run
         self.folder = Path(home.run(run))
         self.note_path = Path(home.note(run))
-        if project:
+        self.unread: list[str] = []
+        """What the ledger could not take in when it last caught up."""
+        if project and not stand_in:
             home.prepare()
             files.make_folder(self.folder)
-        self.db = database.connect(str(self.folder / "run.db"), wait)
+        path = str(self.folder / "run.db")
+        self.db = database.copy_of(path) if stand_in else database.connect(path, wait)
         self.record = Record(project)
-        if not self.reload() and project:
+        if not self.reload():
+            self._begin()
+
+    def _begin(self) -> None:
+        """A database with no record is new, or was emptied. Then the events say what it had."""
+        first_heard: dict[str, float] = {}
+        for news in signals.Reader(self.home, self.id).news():
+            first_heard.setdefault(news.session, news.at)
+        first_heard.pop("", None)
+        own = {name: cards.load(self.home, name) or Card(name) for name in first_heard}
+        for card in own.values():
+            self.record.project = self.record.project or card.project
+            if card.driver in ("run", "tmux"):
+                self.record.mode = "headless" if card.driver == "run" else "tty"
+                self.record.flags, self.record.counted = card.flags, len(own)
+        if not self.record.project:
+            return
+        self.record.created = min([self.record.created, *first_heard.values()])
+        with database.transaction(self.db):
             self.db.execute("INSERT OR IGNORE INTO run VALUES (1, ?)", (self._saved(),))
+            for name, card in own.items():
+                self.add_session(name, card.transcript, first_heard[name])
+
+    def be_patient(self, goes_on: Callable[[], bool]) -> None:
+        """Wait for another process to let go of the database, asking `goes_on` now and then."""
+        self.db.close()
+        self.db = database.connect(str(self.folder / "run.db"), 0.5, goes_on)
 
     def reload(self) -> bool:
         """Whether there is a record."""
@@ -125,11 +161,11 @@ class Run:
         last = "rowid = (SELECT max(rowid) FROM sessions)"
         self.db.execute(f"UPDATE sessions SET note_cost = note_cost + ? WHERE {last}", (cost,))
 
-    def add_session(self, session: str, transcript: str = "") -> None:
+    def add_session(self, session: str, transcript: str = "", started: float = 0.0) -> None:
         self.db.execute(
             """INSERT INTO sessions (id, transcript, started) VALUES (?, ?, ?) ON CONFLICT (id)
             DO UPDATE SET transcript = excluded.transcript WHERE excluded.transcript != ''""",
-            (session, whole(transcript), time.time()),
+            (session, whole(transcript), started or time.time()),
         )
 
     def set_cost(self, session: str, cost: float) -> None:
@@ -144,9 +180,31 @@ class Run:
         )
 
 
-def open_for(home: Home, card: Card, wait: float = 10.0) -> Run:
+def open_for(home: Home, card: Card, wait: float = 10.0, *, stand_in: bool = False) -> Run:
     """The card's run, which from now on knows of the card's session."""
-    run = Run(home, card.run, card.project, wait)
+    run = Run(home, card.run, card.project, wait, stand_in=stand_in)
     run.add_session(card.session, card.transcript)
-    card.opened = True
+    card.opened = card.opened or not stand_in
     return run
+
+
+def find_again(home: Home, session: str) -> Card | None:
+    """A card in place of one that is lost, if any run knows of the session."""
+    for name in ids(home):
+        try:
+            with Run(home, name, wait=0.2) as run:
+                known = {one.id: one.transcript for one in run.sessions}
+                record, is_supervised = run.record, run.is_supervised_now
+        except (sqlite3.Error, SegueError, OSError):
+            known = {news.session: "" for news in signals.Reader(home, name).news()}
+            record, is_supervised = Record(""), False
+        if not known:
+            known = {news.session: "" for news in signals.Reader(home, name).news()}
+        if session in known:
+            card = Card(session, {"run": name, "project": record.project, "prompted": True})
+            card.transcript = known[session]
+            if is_supervised:
+                card.driver = "run" if record.mode == "headless" else "tmux"
+                card.flags = record.flags
+            return card
+    return None
