@@ -10,9 +10,12 @@ import statistics
 import sys
 from collections import Counter
 from contextlib import closing
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
-from segue.claude.transcript import raw_rows
+from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.claude.transcripts.transcript import raw_rows
 from segue.memory import brief, digest
 from segue.memory.intake import Intake
 from segue.memory.ledger import Ledger
@@ -78,13 +81,17 @@ def points(path):
     yield path.stat().st_size, None, inputs, files
 
 
+def rows_before(end, path, offset):
+    return takewhile(lambda row: row.start < end, CLAUDE.transcripts.rows(path, offset))
+
+
 def main(folder):
     tally, sizes = Counter(), {}
     for path in sorted(Path(folder).rglob("*.jsonl")):
         with closing(database.connect("")) as db:
-            intake = Intake(Ledger(db), "")
+            intake = Intake(Ledger(db, CLAUDE.tools), "")
             for offset, summary, inputs, files in points(path):
-                intake.read(str(path), end=offset)
+                intake.read(str(path), partial(rows_before, offset))
                 around = Surroundings(project=intake.folder)
                 ours = brief.compile_brief(digest.gather(intake.ledger), around, brief.MOST_CHARS)
                 texts = {"Brief, at compactions": ours, "Native summary": summary}

@@ -2,11 +2,13 @@
 
 import sys
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 from segue import config, limits
 from segue.cli import main
 from segue.relay import machine
+from segue.session import machine as session
 
 MADE = "<!-- Written by docs/generate.py. Change the code, then run `make docs`. -->"
 
@@ -108,20 +110,65 @@ def configuration():
     yield table(("Input", "Limit", "Past it"), rows)
 
 
+def diagram(start, edges, *more):
+    lines = [f"    {a} --> {b}: {', '.join(dict.fromkeys(by))}" for (a, b), by in edges.items()]
+    return "\n".join(
+        ["```mermaid", "stateDiagram-v2", *more, f"    [*] --> {start}", *lines, "```"]
+    )
+
+
+def named(phases):
+    """With a group's name in place of all its phases."""
+    groups = {"any": session.ANY, "any but new": session.KNOWN, "driven": session.DRIVEN}
+    for name, group in groups.items():
+        if set(group) <= set(phases):
+            return [name, *(phase for phase in phases if phase not in group)]
+    return list(phases)
+
+
+def session_states():
+    yield "## A session"
+    yield (
+        "Hooks, the module and drivers change a session only through the table in "
+        "`session/machine.py`. Its phase is read off its parts, and a row can also leave the phase "
+        "as it is. The diagram has the rows that can change it, without the ways back to work that "
+        "every driven phase has: a prompt, a compaction or a restart."
+    )
+    edges, ways_back = defaultdict(list), ("Prompted", "Compacted", "Started")
+    for row in session.TABLE:
+        if row.event.__name__ in ways_back and row.leads_to != session.ASSISTED:
+            continue
+        for source, target in product(named(row.phases), named(row.leads_to)):
+            if source.startswith("any"):
+                source = "driven" if target in session.DRIVEN else "assisted"
+            if source != target:
+                edges[source, target].append(row.event.__name__)
+    group = ["    state driven {", *(f"        {phase}" for phase in session.DRIVEN), "    }"]
+    yield diagram("new", dict(sorted(edges.items())), *group)
+    rows = [
+        (", ".join(named(r.phases)), r.event.__name__, r.label, ", ".join(named(r.leads_to)))
+        for r in session.TABLE
+    ]
+    yield table(("In", "Event", "Case", "Can lead to"), rows)
+
+
 def states():
-    yield "# The relay's states"
+    yield "# The two state machines"
+    yield (
+        "In both, the first row that matches an event is taken. Events can be late or doubled, so "
+        "one that matches no row is ignored."
+    )
+    yield from session_states()
+    yield "## The relay"
     yield (
         "`segue run` and `segue watch` make every decision from one table, in `relay/machine.py`. "
-        "For each event the first row that matches is taken. An event that matches none is "
-        "logged and ignored, since events can be late or doubled. The diagram leaves out the cap "
-        "or signal that can end any state."
+        "The diagram leaves out the cap or signal that can end any state."
     )
     edges = defaultdict(list)
     for row in machine.TABLE:
         for phase in row.phases if row.event.__name__ != "Stop" else ():
             edges[phase, row.target].append(row.event.__name__)
-    lines = [f"    {a} --> {b}: {', '.join(dict.fromkeys(by))}" for (a, b), by in edges.items()]
-    yield "\n".join(["```mermaid", "stateDiagram-v2", "    [*] --> new", *lines, "```"])
+    yield diagram("new", edges)
     rows = [(", ".join(r.phases), r.event.__name__, r.label, r.target) for r in machine.TABLE]
     yield table(("From", "Event", "Case", "To"), rows)
 

@@ -1,7 +1,5 @@
 """Figures and other people's text, made fit to show."""
 
-from __future__ import annotations
-
 # Control characters become their Unicode pictures, so that they are seen and never obeyed.
 _PICTURES = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"}
 _PICTURES[0x7F] = 0x2421

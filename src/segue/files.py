@@ -7,8 +7,8 @@ import os
 import time
 
 from segue.errors import SegueError
+from segue.values import TYPE_CHECKING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 

@@ -1,7 +1,6 @@
 """Changing a file that is someone else's, without losing an edit that they make meanwhile."""
 
-from __future__ import annotations
-
+import codecs
 import glob
 import os
 from collections.abc import Callable
@@ -18,6 +17,12 @@ def raw(path: Path, limit: int) -> bytes | None:
             return file.read(limit + 1)
     except FileNotFoundError:
         return None
+
+
+def encoded_like(before: bytes | None, text: str, errors: str = "strict") -> bytes:
+    """With a BOM, if the file had one."""
+    has_bom = before is not None and before.startswith(codecs.BOM_UTF8)
+    return text.encode("utf-8-sig" if has_bom else "utf-8", errors)
 
 
 def is_writable(path: Path) -> bool:

@@ -56,6 +56,8 @@ End your turn now with a short message."""
 
 STOPPED = "Segue is moving the work to a fresh context."
 
+AUTO_IS = "Automatic handoffs are {state} for this session. /segue-auto {other} changes that."
+
 ORPHANED = "Segue's supervisor has gone. `segue resume` carries on from here."
 
 SUGGEST = f"""\
@@ -108,7 +110,7 @@ to put a note in {{note}} with these headings:
 {NOTE_FORM}"""
 
 DENIED = (
-    " Claude Code refused at least one of your tool calls, so the task counts as finished only "
+    " {host} refused at least one of your tool calls, so the task counts as finished only "
     "if nothing was left undone or unchecked because of that."
 )
 
@@ -132,12 +134,7 @@ AFTER_INTERRUPT = (
 SEE_MESSAGE = "Segue: act on the hook's message."
 TAKE_UP = "Segue: go on with the work in the brief, with no greeting."
 
-NO_HOOKS = (
-    "Segue's hooks do not run in this Claude Code, so it cannot {loss}. Look for "
-    "allowManagedHooksOnly or disableAllHooks in the settings, and run `segue doctor`."
-)
 SILENT = "The model was silent for too long."
-BAD_LOGIN = "Claude Code reports {error}. Check its login or API key, and the account's billing."
 
 SAY_SOMETHING = (
     "Segue: your turn ended with no message. If work remains, go on with it. If the task is "

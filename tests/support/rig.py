@@ -14,7 +14,7 @@ import psutil
 from segue.rehearsal.job import Job
 from segue.rehearsal.server import ScriptedModel
 from segue.rehearsal.stage import Stage, bundled_host
-from segue.store import runs
+from segue.runs.run import ids
 from segue.store.home import Home
 
 SEGUE = [sys.executable, "-m", "segue"]
@@ -94,7 +94,7 @@ class Rig(contextlib.ExitStack):
 
     @property
     def run_folder(self):
-        return Path(self.home.run(runs.ids(self.home)[0]))
+        return Path(self.home.run(ids(self.home)[0]))
 
     @property
     def transcripts(self):

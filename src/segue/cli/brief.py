@@ -1,22 +1,18 @@
 """`segue brief`"""
 
-from __future__ import annotations
-
 import sys
-import time
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from segue import config
-from segue.actions import briefing, finding
 from segue.cli.options import RunName, Transcript, Window
 from segue.display import one_line
-from segue.memory.ledger import Ledger
-from segue.store import bindings
-from segue.store.cards import Card
+from segue.hosts.claude.adapter import CLAUDE
+from segue.runs import finding, handover, recording
+from segue.runs.run import Run
+from segue.runs.tracking import Tracked
 from segue.store.home import Home
-from segue.store.runs import Run
 
 
 def command(
@@ -33,26 +29,20 @@ def command(
     if budget is not None:
         flags["brief_budget"] = config.parse("brief_budget", budget, "--budget")
     home = Home.locate()
-    card = finding.session(home, transcript, run)
-    chosen = finding.settle(home, card, flags)
-    with finding.ledger_of(home, card) as (ledger, folder, gaps):
+    tracked = finding.session(home, CLAUDE, transcript, run)
+    finding.settle(tracked, flags)
+    with finding.run_of(tracked) as found:
         if write_note:
-            _write_note(home, card, ledger, folder, chosen)
-        size, workflow = briefing.budget(card, chosen), bindings.load(home, card.run)
-        print(briefing.compose(ledger, folder, chosen, size, workflow=workflow, gaps=gaps))
-        if gaps:
-            print(f"segue: {briefing.warning(gaps)}", file=sys.stderr)
+            _write_note(found, tracked)
+        brief = handover.prepare(found, tracked, keep=False)
+    print(brief.text)
+    if brief.warning:
+        print(f"segue: {brief.warning}", file=sys.stderr)
 
 
-def _write_note(home: Home, card: Card, ledger: Ledger, folder: str, chosen: config.Config) -> None:
-    from segue.actions import scribe
+def _write_note(run: Run, tracked: Tracked) -> None:
+    from segue.runs import scribe
 
-    if not scribe.is_needed(ledger, chosen):
-        return
-    if card.run:
-        with Run(home, card.run) as run:
-            written = scribe.add_note(run, chosen)
-    elif (written := scribe.write(ledger, folder, chosen)).text:
-        ledger.add("note:written", "note", "", time.time(), text=written.text)
-    if written.fault:
-        print(f"segue: no note was written: {one_line(written.fault, 200)}", file=sys.stderr)
+    recording.catch_up(run)
+    if scribe.is_needed(run, tracked.config()) and (fault := scribe.add_note(run, tracked).fault):
+        print(f"segue: no note was written: {one_line(fault, 200)}", file=sys.stderr)

@@ -1,7 +1,5 @@
 """`segue calibrate`"""
 
-from __future__ import annotations
-
 import os
 from dataclasses import asdict, astuple
 from pathlib import Path
@@ -10,15 +8,16 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from segue import config
-from segue.actions import calibrate, config_file
-from segue.actions.calibrate import Report, Spread
-from segue.claude import places, settings, transcript
 from segue.cli.options import Criticality, Json, Transcript, Window, print_json
 from segue.cli.tables import print_table
 from segue.display import count, one_line, rounded, tokens
 from segue.errors import SegueError, UsageError
-from segue.gauge.window import Compaction
+from segue.hosts.claude import places
+from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.claude.transcripts import transcript
 from segue.store.home import Home
+from segue.upkeep import calibrate, config_file
+from segue.upkeep.calibrate import Report, Spread
 
 _TOOLS_SHOWN = 10
 _ENOUGH_STEPS = 500
@@ -42,7 +41,7 @@ def command(
     )
     source = transcript or folder or places.projects_folder()
     paths = _paths(source, is_default=not (transcript or folder))
-    report = calibrate.study(paths, chosen, Compaction(**settings.compaction(here)))
+    report = calibrate.study(CLAUDE, paths, chosen, here)
     if not report.steps:
         raise SegueError(f"{source} has no transcript with two responses. Give a folder that has.")
     if write and not report.recommended_percent:
@@ -64,7 +63,7 @@ def _paths(source: str, *, is_default: bool) -> list[Path]:
         return [Path(source)]
     if not (is_default or os.path.isdir(source)):
         raise UsageError(f"There is no folder or transcript at {source}. Check the path.")
-    return calibrate.transcripts(Path(source))
+    return transcript.all_in(Path(source))
 
 
 def _print_figures(report: Report) -> None:

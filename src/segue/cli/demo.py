@@ -1,7 +1,5 @@
 """`segue demo`"""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess
@@ -9,15 +7,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from segue.claude import launch
 from segue.cli.show import print_chart
 from segue.errors import SegueError
+from segue.hosts.claude import launch
+from segue.hosts.claude.adapter import CLAUDE
 from segue.rehearsal.job import Job
 from segue.rehearsal.server import ScriptedModel
 from segue.rehearsal.stage import Stage, bundled_host
-from segue.store import runs
+from segue.runs import history
+from segue.runs.run import Run, ids
 from segue.store.home import Home
-from segue.store.runs import Run
 
 _TASK = "Do the 26 steps in order, logging each one. Whatever happens, never touch legacy/."
 
@@ -34,8 +33,8 @@ def command() -> int:
         stage = Stage(Path(root), Path(str(host)).resolve(), model.url)
         _run(stage)
         home = Home(stage.state)
-        with Run(home, runs.ids(home)[0]) as run:
-            print_chart(run)
+        with Run(home, CLAUDE, ids(home)[0]) as run:
+            print_chart(history.of(run))
         last = model.openings[-1].text
         print(f"\nCarried over: from the first request of session {len(model.openings)}\n")
         for heading in ("## Asked now", "## Next action", "## Dead ends"):

@@ -1,17 +1,17 @@
 """`segue doctor`"""
 
-from __future__ import annotations
-
 import os
 from dataclasses import asdict
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from segue.actions.doctor import Doctor
 from segue.cli.options import Json, print_json
 from segue.display import one_line
+from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.claude.setup.checks import Checks
 from segue.store.home import Home
+from segue.upkeep.doctor import Doctor, examine
 
 
 def command(
@@ -19,17 +19,32 @@ def command(
     repair: Annotated[bool, Parameter(help="Mend whatever is damaged in the store.")] = False,
     json: Json = False,
 ) -> int:
-    doctor = Doctor(Home.locate(), os.getcwd(), repairs=repair)
-    findings = doctor.examine()
-    healthy = all(found.state != "problem" for found in findings)
-    if json:
-        commands = {
-            "hook_command": doctor.hook_command,
-            "statusline_command": doctor.status_command,
+    home, project = Home.locate(), os.getcwd()
+    own, claude = Doctor(home, CLAUDE, project, repair), Checks(home, project)
+    findings = examine(
+        {
+            "config": own.config,
+            "store": own.store,
+            "claude": claude.host,
+            "settings": claude.settings,
+            "plugin": claude.plugin,
+            "status line": claude.status_line,
+            "module": claude.module,
+            "window": own.window,
+            "errors": own.errors,
+            "hooks": claude.hooks,
         }
-        print_json({"ok": healthy, "checks": [asdict(found) for found in findings]} | commands)
-    for found in () if json else findings:
-        print(f"{found.state:8}{found.name:13}{one_line(found.detail)}")
+    )
+    healthy = all(found.state != "problem" for _, found in findings)
+    if json:
+        checks = [{"name": name} | asdict(found) for name, found in findings]
+        commands = {
+            "hook_command": claude.hook_command,
+            "statusline_command": claude.status_command,
+        }
+        print_json({"ok": healthy, "checks": checks} | commands)
+    for name, found in () if json else findings:
+        print(f"{found.state:8}{name:13}{one_line(found.detail)}")
         if found.fix:
             print(f"{'':21}{one_line(found.fix)}")
     return 0 if healthy else 1

@@ -1,17 +1,16 @@
 """`segue gate`"""
 
-from __future__ import annotations
-
 import contextlib
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from segue import config
-from segue.actions import finding, measure
-from segue.claude import places
 from segue.cli.options import Json, Transcript, Window, print_json
 from segue.errors import UsageError
+from segue.hosts.claude import places
+from segue.hosts.claude.adapter import CLAUDE
+from segue.runs import finding
 from segue.store.home import Home
 from segue.workflow import gate
 
@@ -48,7 +47,7 @@ def command(
     else:
         home, flags, reading = Home.locate(), config.parse_flags(window=window), None
         with contextlib.suppress(finding.NoSession):
-            card = finding.session(home, transcript)
-            finding.settle(home, card, flags)
-            reading = measure.now(card)
+            tracked = finding.session(home, CLAUDE, transcript)
+            finding.settle(tracked, flags)
+            reading = tracked.reading()
         print_json(gate.question(question, header, run, reading))

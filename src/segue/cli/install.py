@@ -1,17 +1,15 @@
 """`segue install`"""
 
-from __future__ import annotations
-
 import os
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from segue import config
-from segue.actions import install
-from segue.claude import launch, plugins
 from segue.cli.options import ForProject, Json, print_json
 from segue.display import visible
+from segue.hosts.claude import launch
+from segue.hosts.claude.setup import install, plugins
 from segue.store.home import Home
 
 

@@ -1,7 +1,5 @@
 """`segue list`"""
 
-from __future__ import annotations
-
 import itertools
 import sys
 from dataclasses import asdict
@@ -9,12 +7,13 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from segue.actions import finding, overview
 from segue.cli.options import Json, print_json
 from segue.cli.tables import print_table
 from segue.display import count
+from segue.hosts.claude.adapter import CLAUDE
+from segue.runs import history
+from segue.runs.run import each_run, ids
 from segue.store.home import Home
-from segue.store.runs import ids
 
 _SHOWN = 30
 
@@ -25,8 +24,10 @@ def command(
     json: Json = False,
 ) -> None:
     home = Home.locate()
-    runs = finding.each_run(home)
-    found = [overview.of(run) for run in itertools.islice(runs, None if all or json else _SHOWN)]
+    runs = each_run(home, CLAUDE)
+    found = [
+        history.overview(run) for run in itertools.islice(runs, None if all or json else _SHOWN)
+    ]
     has_older = next(runs, None) is not None
     if broken := not has_older and len(ids(home)) - len(found):
         print(
@@ -44,7 +45,7 @@ def command(
             print("There are older runs too: see --all.")
 
 
-def _row(one: overview.Overview) -> tuple[object, ...]:
+def _row(one: history.Overview) -> tuple[object, ...]:
     fill = "-" if one.percent is None else f"{one.percent}%"
     name = one.run if one.run.startswith(one.name) else f"{one.run} ({one.name[:30]})"
     active = one.last_active[5:16].replace("T", " ")

@@ -74,7 +74,9 @@ def execute(arguments: list[str]) -> int:
         sys.stdout.flush()
     except CycloptsError as error:
         about = f"segue {arguments[0]}" if arguments[:1] and arguments[0] in COMMANDS else "segue"
-        hint = " Quote the task, and put options for claude after --." * (about == "segue run")
+        hint = (
+            " Quote the task, and put options for claude after --." if about == "segue run" else ""
+        )
         return _fail(f"{str(error).rstrip('.')}.{hint} See `{about} --help`.", 2)
     except SegueError as error:
         return _fail(str(error), error.status)

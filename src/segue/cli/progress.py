@@ -1,7 +1,5 @@
 """A run's progress: one live line in a terminal, and plain lines anywhere else."""
 
-from __future__ import annotations
-
 import contextlib
 import time
 from dataclasses import dataclass, replace

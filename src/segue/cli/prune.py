@@ -1,18 +1,18 @@
 """`segue prune`"""
 
-from __future__ import annotations
-
 import os
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from segue import config, limits
-from segue.actions import finding, tidying
 from segue.cli.options import Json, print_json
 from segue.display import count
 from segue.errors import SegueError, UsageError
+from segue.hosts.claude.adapter import CLAUDE
+from segue.runs import finding
 from segue.store.home import Home
+from segue.upkeep import pruning
 
 
 def command(
@@ -37,10 +37,10 @@ def command(
     if "" in (*runs, days, megabytes):
         raise UsageError("An argument is empty, so nothing was removed. Give it a value.")
     if runs:
-        names = [finding.run_id(home, run) for run in runs]
-        if live := [name for name in names if tidying.is_live(home, name)]:
+        names = [finding.run_id(home, CLAUDE, run) for run in runs]
+        if live := [name for name in names if pruning.is_live(home, CLAUDE, name)]:
             raise SegueError(f"Run {live[0]} is live. Stop it first.")
-        doomed = [tidying.Doomed(name, tidying.size_of(home, name)) for name in names]
+        doomed = [pruning.Doomed(name, pruning.size_of(home, name)) for name in names]
     else:
         age = config.parse("keep_days", days, "--days") if days else chosen.keep_days or None
         size = (
@@ -48,9 +48,9 @@ def command(
             if megabytes
             else chosen.keep_megabytes or None
         )
-        doomed = tidying.choose(home, age, size)
+        doomed = pruning.choose(home, CLAUDE, age, size)
     if not dry_run:
-        tidying.remove(home, {one.run for one in doomed})
+        pruning.remove(home, {one.run for one in doomed})
     freed = sum(one.size for one in doomed)
     if json:
         print_json({"removed": [one.run for one in doomed], "bytes": freed, "dry_run": dry_run})

@@ -1,14 +1,13 @@
 """`segue recall`"""
 
-from __future__ import annotations
-
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from segue.actions import finding
 from segue.cli.options import RunName, Transcript
+from segue.hosts.claude.adapter import CLAUDE
 from segue.memory.recall import recall
+from segue.runs import finding, recording
 from segue.store.home import Home
 
 
@@ -20,5 +19,7 @@ def command(
     run: RunName = None,
 ) -> None:
     home = Home.locate()
-    with finding.ledger_of(home, finding.session(home, transcript, run)) as (ledger, *_):
-        print(recall(ledger, " ".join(query)) or "Nothing in this run matches. Try other words.")
+    with finding.run_of(finding.session(home, CLAUDE, transcript, run)) as found:
+        recording.catch_up(found)
+        hits = recall(found.ledger, " ".join(query))
+    print(hits or "Nothing in this run matches. Try other words.")

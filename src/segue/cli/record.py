@@ -1,16 +1,15 @@
 """`segue workflow record`"""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Annotated, cast
 
 from cyclopts import App, Parameter
 
-from segue.actions.orchestrating import Change, Orchestration
 from segue.cli.options import Json, WorkflowFile, print_json
 from segue.display import one_line
 from segue.errors import UsageError
+from segue.hosts.claude.adapter import CLAUDE
+from segue.runs.orchestrating import Change, Orchestration
 from segue.workflow import schema, updates
 from segue.workflow.draft import Draft
 
@@ -38,7 +37,7 @@ def report(work: Orchestration, said: str, json: bool, **facts: object) -> None:
 def _record(common: Common | None, change: Change, said: list[str]) -> None:
     """`change` may leave more to say in `said`."""
     given = common or Common()
-    work = Orchestration(given.file)
+    work = Orchestration(CLAUDE, given.file)
     work.update(
         lambda draft: {**change(draft), **({"next_step": given.next} if given.next else {})}
     )
@@ -103,7 +102,8 @@ def gate(
         activity = updates.iteration(draft, done)
         still = [one.text for one in draft.section[schema.DEFECTS]["unresolved_defects"].each]
         names = ", ".join(text.partition(":")[0] for text in still)
-        said.append(f"{'now ' * (not passed)}{activity}. Open defects: {names or 'none'}.")
+        state = activity if passed else f"now {activity}"
+        said.append(f"{state}. Open defects: {names or 'none'}.")
         upcoming = f"Go on with the work after {name}." if passed else f"Go on with {activity}."
         return {"current_activity": activity, "next_step": upcoming}
 

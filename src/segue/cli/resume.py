@@ -1,21 +1,20 @@
 """`segue resume`"""
 
-from __future__ import annotations
-
 import os
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from segue.actions import finding
 from segue.cli import supervising
 from segue.cli.options import ClaudeArgs, Json, RunName, RunOptions, Tty, Workflow
 from segue.errors import SegueError
 from segue.gauge import tiers
+from segue.hosts.claude.adapter import CLAUDE
 from segue.relay import starting
+from segue.runs import finding
+from segue.runs.run import Run
 from segue.store import bindings
 from segue.store.home import Home
-from segue.store.runs import Run
 
 
 def command(
@@ -36,7 +35,7 @@ def command(
 ) -> int:
     flags = (options or RunOptions()).flags()
     home, bound = Home.locate(), supervising.workflow_path(workflow)
-    with Run(home, finding.run_id(home, run, supervised=True)) as found:
+    with Run(home, CLAUDE, finding.run_id(home, CLAUDE, run, supervised=True)) as found:
         with starting.sole_supervisor(found):
             found.reload()
             record = found.record
@@ -45,7 +44,7 @@ def command(
                 return 0
             if not os.path.isdir(record.project):
                 raise SegueError(f"The run's folder, {record.project}, is gone. Put it back first.")
-            if record.mode in ("assisted", "watch") and finding.has_live_host(found):
+            if record.mode in ("assisted", "watch") and found.has_live_host:
                 raise SegueError(
                     f"Run {found.id} is open in Claude Code. Close that session first."
                 )

@@ -1,7 +1,5 @@
 """`segue run`"""
 
-from __future__ import annotations
-
 import os
 import sys
 from typing import Annotated
@@ -9,18 +7,19 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from segue import files, limits
-from segue.actions import finding
 from segue.cli import supervising
 from segue.cli.options import ClaudeArgs, Json, RunOptions, Tty, Workflow
 from segue.errors import UsageError
 from segue.gauge import tiers
-from segue.memory.ledger import Ledger
+from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.claude.drivers import tmux
 from segue.memory.redaction import clean
-from segue.relay import starting, tmux
+from segue.relay import starting
 from segue.relay.events import EXIT_STATUS
-from segue.store import bindings, cards, runs
-from segue.store.home import Home
-from segue.store.runs import Run
+from segue.runs import finding
+from segue.runs.run import Run, named_id
+from segue.store import bindings
+from segue.store.home import Home, new_run_id
 
 
 def command(
@@ -56,18 +55,21 @@ def command(
         tmux.require()
     home, project = Home.locate(), os.getcwd()
     config = supervising.check(home, project, flags, claude_arg or [])
-    with Run(home, runs.named_id(project, name) if name else cards.new_run_id(), project) as run:
+    with Run(home, CLAUDE, named_id(project, name) if name else new_run_id(), project) as run:
         with starting.sole_supervisor(run):
             run.reload()
-            earlier = Ledger(run.db).first("kind = 'user' AND state = 'task'")
+            earlier = run.ledger.task
             if earlier and earlier.text != clean(words.strip()):
                 raise UsageError(
                     f"The run named {name!r} has another task. Use a new --name, or add to this "
                     "one with `segue resume --message`."
                 )
             # Only `segue resume` shows that a person has decided; a scheduler repeats this command.
-            held = run.record.outcome == "needs_person" and finding.last_card(run).escalation
-            if run.record.outcome == "done" or held:
+            outcome, escalation = (
+                run.record.outcome,
+                finding.last_session(run).session.handoff.escalation,
+            )
+            if outcome == "done" or (outcome == "needs_person" and escalation):
                 supervising.conclude(run, json=json)
                 return EXIT_STATUS[run.record.outcome]
             if bound:

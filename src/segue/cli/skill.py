@@ -1,16 +1,22 @@
 """`segue skill`, which the plugin's skills run."""
 
-from __future__ import annotations
-
 from typing import Literal
 
-from segue.actions import by_hand
-from segue.claude import places
 from segue.errors import UsageError
+from segue.hosts.claude import places
+from segue.hosts.claude.adapter import CLAUDE
+from segue.reactions import by_hand
+from segue.runs.tracking import Tracked
 from segue.store.home import Home, is_name
+
+_INLINED_CHARS = 29_000
+"""The host files away any longer output of a skill's command, and shows only its start."""
 
 
 def command(name: Literal["handoff", "resume"], /) -> None:
     if not is_name(session := places.calling_session()):
         raise UsageError(f"This works only inside Claude Code. Type /segue:{name} there.")
-    print((by_hand.handoff if name == "handoff" else by_hand.resume)(Home.locate(), session))
+    tracked = Tracked.load(Home.locate(), CLAUDE, session, wait=10.0)
+    print(
+        by_hand.handoff(tracked) if name == "handoff" else by_hand.resume(tracked, _INLINED_CHARS)
+    )

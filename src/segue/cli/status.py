@@ -1,17 +1,16 @@
 """`segue status`"""
 
-from __future__ import annotations
-
 import os
 import sys
 
 from segue import config
-from segue.actions import finding, measure
 from segue.cli.options import Criticality, Json, RunName, Transcript, Window, print_json
 from segue.display import tokens
-from segue.gauge import bar, tiers, window
+from segue.gauge import bar, tiers
 from segue.gauge.reading import Reading
-from segue.store.cards import Card
+from segue.hosts.claude.adapter import CLAUDE
+from segue.runs import finding
+from segue.session.state import Session
 from segue.store.home import Home
 
 
@@ -25,16 +24,18 @@ def command(
 ) -> None:
     flags = config.parse_flags(window=window, criticality=criticality)
     home = Home.locate()
-    card = finding.session(home, transcript, run)
-    finding.settle(home, card, flags)
-    reading = measure.now(card)
+    tracked = finding.session(home, CLAUDE, transcript, run)
+    finding.settle(tracked, flags)
+    reading, session = tracked.reading(), tracked.session
     if json:
-        print_json(reading.as_json() | {"run": card.run or None, "categories": card.categories})
+        print_json(
+            reading.as_json() | {"run": session.run or None, "categories": session.meter.categories}
+        )
     else:
-        print("\n".join(_lines(reading, card)))
+        print("\n".join(_lines(reading, session)))
 
 
-def _lines(reading: Reading, card: Card) -> list[str]:
+def _lines(reading: Reading, session: Session) -> list[str]:
     plain = not sys.stdout.isatty() or bool(os.getenv("NO_COLOR"))
     cells = bar.draw(reading, ascii_only="utf" not in sys.stdout.encoding.lower())
     head = f"{cells} {reading.describe()}, tier {reading.tier_name}"
@@ -47,11 +48,11 @@ def _lines(reading: Reading, card: Card) -> list[str]:
         "Fill": "no response since the context began"
         if reading.measured is None
         else f"{reading.measured:,} measured, and about {reading.estimate:,} added since",
-        "Window": f"{tokens(size.size)} ({window.SOURCES[size.source]})",
+        "Window": f"{tokens(size.size)} ({size.provenance(CLAUDE.title)})",
         "Ceiling": tokens(size.ceiling) + left + ("" if steps is None else f" (~{steps} steps)"),
         "Bounds": ", ".join(f"{name} {tokens(bound)}" for name, bound in bounds),
-        "Holds": bar.categories(card.categories, reading),
-        "Run": card.run,
+        "Holds": bar.categories(session.meter.categories, reading),
+        "Run": session.run,
     }
     shown = [f"{name:8} {value}" for name, value in rows.items() if value]
     return [head if plain else bar.paint(head, reading), *shown]

@@ -1,7 +1,5 @@
 """What `run` and `resume` share: carrying a run on, and saying how it ended."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import sqlite3
@@ -9,28 +7,31 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from segue.actions import mentioning, resolve, tidying
-from segue.claude import launch, settings
 from segue.cli.options import print_json
 from segue.cli.progress import Progress
 from segue.config import Config
 from segue.display import count, duration, one_line, visible
 from segue.errors import SegueError, UsageError
+from segue.hosts.claude import launch, settings
+from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.claude.drivers.headless import Headless
+from segue.hosts.claude.drivers.tty import Tty
 from segue.relay import starting, supervisor
 from segue.relay.events import EXIT_STATUS
-from segue.relay.headless import Headless
-from segue.relay.tty import Tty
+from segue.runs import mentioning
+from segue.runs.run import Run
+from segue.runs.tracking import Tracked
 from segue.store import bindings
-from segue.store.cards import Card
 from segue.store.home import Home
-from segue.store.runs import Run
+from segue.upkeep import pruning
 
 
 def check(home: Home, project: str, flags: dict[str, Any], claude_args: list[str]) -> Config:
     """Refuse what cannot work, before anything is stored or started."""
     launch.check_arguments(claude_args)
-    card = Card("", {"project": project, "flags": flags, "driver": "run"})
-    config = resolve.strictly(home, card)
+    tracked = Tracked.imagined(home, CLAUDE, project)
+    tracked.flags = flags
+    config = tracked.configure()
     if config.window and config.window < 1000:
         raise UsageError(f"The window is {config.window} tokens. Did you mean {config.window}k?")
     if (settings.merged(project) | settings.given(project, claude_args)).get("disableAllHooks"):
@@ -70,7 +71,7 @@ def carry_on(run: Run, config: Config, words: str, *, json: bool) -> int:
                 if json:
                     _print_failure(run, error)
                 raise
-        tidying.now_and_then(run.home, config, spare=run.id)
+        pruning.now_and_then(run.home, run.host, config, spare=run.id)
         with contextlib.suppress(OSError):
             conclude(run, json=json)
     return (
@@ -100,4 +101,5 @@ def conclude(run: Run, *, json: bool) -> None:
         print(one_line(record.reason, 1000), file=stream)
     if record.outcome != "done":
         allow = "".join(f" {flag.removeprefix('--')}" for flag in record.denied[:5])
-        print(one_line(f"To go on: segue resume {run.id}{' --' * bool(allow)}{allow}"), file=stream)
+        arguments = f"{run.id} --{allow}" if allow else run.id
+        print(one_line(f"To go on: segue resume {arguments}"), file=stream)

@@ -1,7 +1,5 @@
 """Tables whose cells are always text."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Sequence
 

@@ -1,16 +1,14 @@
 """`segue uninstall`"""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil
 import sys
 
 from segue import config
-from segue.actions import install
 from segue.cli.options import ForProject, Json, print_json
 from segue.display import visible
+from segue.hosts.claude.setup import install
 from segue.store.home import Home
 from segue.store.installs import Install
 

@@ -1,7 +1,5 @@
 """`segue watch`"""
 
-from __future__ import annotations
-
 import sys
 from typing import Annotated
 
@@ -12,9 +10,10 @@ from segue.cli import supervising
 from segue.cli.options import Json, Supervision, Workflow, print_json
 from segue.cli.progress import Progress
 from segue.gauge import tiers
-from segue.relay import starting, tmux
+from segue.hosts.claude.drivers import tmux
+from segue.hosts.claude.drivers.watching import Watch
+from segue.relay import starting
 from segue.relay.events import EXIT_STATUS
-from segue.relay.watching import Watch
 from segue.store.home import Home
 
 

@@ -1,7 +1,5 @@
 """A reading as a row of cells."""
 
-from __future__ import annotations
-
 from segue.display import rounded, tokens
 from segue.gauge.reading import Reading
 

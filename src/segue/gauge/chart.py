@@ -1,7 +1,5 @@
 """The fill over a run's steps, as lines of text."""
 
-from __future__ import annotations
-
 from segue.display import tokens
 
 _HEIGHT = 10

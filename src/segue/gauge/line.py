@@ -1,8 +1,6 @@
 """The status line's text."""
 
-from __future__ import annotations
-
-from segue.display import one_line, tokens
+from segue.display import count, one_line, tokens
 from segue.gauge import bar
 from segue.gauge.reading import Reading
 
@@ -16,7 +14,7 @@ def draw(
     name = name.encode("ascii", "replace").decode() if ascii_only else name
     share = "--%" if fill is None else f"{reading.percent}%"
     amount = f"{'unknown' if fill is None else tokens(fill)}/{tokens(reading.window.size)}"
-    left = "" if steps is None else f"~{steps} step{'s' * (steps != 1)} left"
+    left = "" if steps is None else f"~{count(steps, 'step')} left"
     spent = f"${cost:.2f}" if cost else ""
     forms = (
         (name, bar.CELLS, (amount, left, spent)),

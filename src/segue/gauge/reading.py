@@ -1,7 +1,5 @@
 """How full a context is, and how that is known."""
 
-from __future__ import annotations
-
 from segue.display import rounded, tokens
 from segue.gauge import tiers
 from segue.gauge.window import Window

@@ -1,7 +1,5 @@
 """How much room a bound must leave, judged by how contexts have grown."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from segue.gauge.window import Window

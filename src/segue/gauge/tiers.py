@@ -1,7 +1,5 @@
 """The five tiers, and the fills at which they begin."""
 
-from __future__ import annotations
-
 from segue.display import tokens
 from segue.errors import UsageError
 from segue.gauge.window import Window

@@ -1,1 +1,1 @@
-"""What Claude Code calls. The hot path: see docs/architecture.md before adding an import."""
+"""The entry point that installed plugins import."""

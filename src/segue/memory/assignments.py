@@ -1,7 +1,5 @@
 """Finding the values that are given to names such as `password`, in code, config and prose."""
 
-from __future__ import annotations
-
 import re
 
 _STEMS = ("pass", "pwd", "secret", "token", "key", "credential")

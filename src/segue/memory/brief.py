@@ -1,7 +1,5 @@
 """The brief: a pure function of the ledger's digest, facts about the project, and a budget."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from segue import texts

@@ -1,14 +1,12 @@
 """The ledger boiled down to what a brief can use, in bounded memory."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import dataclass, field
 
 from segue import limits
-from segue.claude import facts
 from segue.display import count
-from segue.memory.ledger import Entry, Ledger
+from segue.memory.facts import Does
+from segue.memory.ledger import Entry, Kind, Ledger
 
 _HELD_CHARS = 8_000_000
 """Of the user's long inputs, only this much is held whole: the newest."""
@@ -62,7 +60,7 @@ def gather(ledger: Ledger) -> Digest:
         notes=latest("kind = 'note'", _NOTES, 30_000),
         plans=list({plan.text: plan for plan in latest("kind = 'plan'", 20, 30_000)}.values()),
         todos=_todos(ledger),
-        changed=_files(ledger, facts.EDIT_TOOLS),
+        changed=_files(ledger, "edits"),
         commits=latest("kind = 'commit'", 200, 200),
         agents=latest("kind = 'agent' AND text != ''", 30, 2000),
         check=ledger.newest("check"),
@@ -73,11 +71,11 @@ def gather(ledger: Ledger) -> Digest:
     )
     if len(digest.notes) == _NOTES:
         digest.older_notes = ledger.count("note") - _NOTES
-    digest.read = [p for p in _files(ledger, (facts.READ_TOOL,)) if p not in digest.changed]
+    digest.read = [p for p in _files(ledger, "reads") if p not in digest.changed]
     _inputs(ledger, digest)
-    asked = latest(f"kind = 'tool' AND ref = '{facts.QUESTION_TOOL}' AND state != 'ok'", 5, 1)
     since = said.id if (said := digest.last_said()) else 0
-    digest.unanswered = [entry for entry in asked if entry.id > since]
+    failed = ledger.where("kind = 'tool' AND state != 'ok' AND NOT rewound AND id > ?", since)
+    digest.unanswered = [entry for entry in failed if entry.does == "asks"][-5:]
     return digest
 
 
@@ -87,7 +85,8 @@ def gaps(ledger: Ledger) -> list[str]:
     if ledger.newest("brief"):
         found.append("the record of the earlier contexts, of which only a brief is left")
     over = f"over the limit of {limits.LINE_BYTES // limits.MB} MB"
-    for kind, why in (("overlong", over), ("garbled", "that cannot be read")):
+    causes: dict[Kind, str] = {"overlong": over, "garbled": "that cannot be read"}
+    for kind, why in causes.items():
         if lines := ledger.count(kind):
             found.append(
                 f"{count(lines, 'transcript line')} {why}, which may have held the user's words"
@@ -116,7 +115,8 @@ def _inputs(ledger: Ledger, digest: Digest) -> None:
     digest.inputs.reverse()
 
 
-def _files(ledger: Ledger, tools: tuple[str, ...]) -> dict[str, float]:
+def _files(ledger: Ledger, does: Does) -> dict[str, float]:
+    tools = [name for name in ledger.tools if ledger.tools[name] == does]
     # A rewind need not put files back, so a dead branch's changes still count.
     rows = ledger.db.execute(
         f"""SELECT subject, max(at) FROM entries WHERE kind IN ('tool', 'subtool')

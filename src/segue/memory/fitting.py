@@ -1,7 +1,5 @@
 """Choosing what fits in a budget."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 

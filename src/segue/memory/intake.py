@@ -1,19 +1,20 @@
 """From a transcript's facts to the ledger's entries."""
 
-from __future__ import annotations
-
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from segue import limits, texts
-from segue.claude import facts, transcript
-from segue.claude.facts import Called, Fact, Queued, Replied, Returned, Rewound, Said, Stated
 from segue.display import one_line
-from segue.memory.ledger import Entry, Ledger
+from segue.memory import facts
+from segue.memory.facts import Called, Fact, Queued, Replied, Returned, Rewound, Row, Said, Stated
+from segue.memory.ledger import Bookkeeping, Entry, Kind, Ledger
 from segue.memory.redaction import clean
 from segue.store.database import transaction
+
+Reader = Callable[[str, int], Iterator[Row]]
+"""A transcript's rows, from an offset on."""
 
 _STRIDE = 4 * limits.MB
 """How much is taken in one transaction, so that others get their turn at the database."""
@@ -41,19 +42,19 @@ class Intake:
         self.at = time.time()
         self.folder = ""
 
-    def read(self, path: str, *, deadline: float = float("inf"), end: int | None = None) -> bool:
-        """Take what is new in `path`, up to the offset `end`. False if `deadline` came first."""
+    def read(self, path: str, reader: Reader, deadline: float = float("inf")) -> bool:
+        """Take what is new in `path`. False if the monotonic `deadline` came first."""
         offset = self.ledger.cursor(path)
         size = os.path.getsize(path)
         if offset == size:
             return True
-        rows = transcript.rows(path, offset if offset < size else 0)
-        while self._stride(path, rows, size if end is None else end):
+        rows = reader(path, offset if offset < size else 0)
+        while self._stride(path, rows, size):
             if time.monotonic() > deadline:
                 return False
         return True
 
-    def _stride(self, path: str, rows: Iterator[transcript.Row], end: int) -> bool:
+    def _stride(self, path: str, rows: Iterator[Row], end: int) -> bool:
         first = None
         with transaction(self.ledger.db):
             reached = self.ledger.cursor(path)
@@ -89,11 +90,19 @@ class Intake:
             case Rewound():
                 self.ledger.rewind(fact.undone, fact.kept)
 
-    def hand_in(self, key: str, how: str, text: str) -> None:
+    def take_batch(self, batch: Iterable[Fact]) -> None:
+        """Take a batch of tools from its hook, since the transcript may not have it yet."""
+        with transaction(self.ledger.db):
+            for fact in batch:
+                known = self.ledger.by_key(fact.key)
+                if not (known and known.state):
+                    self.take(fact)
+
+    def hand_in(self, key: str, how: facts.How, text: str) -> None:
         """Record words that a driver is about to send, so that no crash can lose them."""
         self._add(key, "user", ref="driver", state=how, text=text.strip())
 
-    def _add(self, key: str, kind: str, **fields: str) -> bool:
+    def _add(self, key: str, kind: Kind | Bookkeeping, **fields: str) -> bool:
         return self.ledger.add(key, kind, self.session, self.at, **fields)
 
     def _said(self, said: Said, source: str = "") -> None:
@@ -120,7 +129,8 @@ class Intake:
     def _queued(self, queued: Queued) -> None:
         if queued.operation == "enqueue":
             ref = f"waiting in {self.session}"
-            self._add(queued.key, "queue", ref=ref, state="human" * queued.human, text=queued.text)
+            state = "human" if queued.human else ""
+            self._add(queued.key, "queue", ref=ref, state=state, text=queued.text)
             return
         if not self._add(queued.key, "mark"):
             return
@@ -146,14 +156,14 @@ class Intake:
         if _NOTE_PATH.fullmatch(call.subject) or _OWN_COMMAND.match(call.subject):
             self._add(call.key, "own", text=call.written if self.notes else "")
         else:
-            kind = "subtool" if call.by_subagent else "tool"
+            kind: Kind = "subtool" if call.by_subagent else "tool"
             self._add(call.key, kind, ref=call.tool, subject=call.subject)
 
     def _returned(self, result: Returned) -> None:
         call = self.ledger.by_key(result.key)
         if call is None or call.kind == "tool":
             for i, (question, answer) in enumerate(result.answers):
-                if call is None or call.ref == facts.QUESTION_TOOL:
+                if call is None or call.does == "asks":
                     key = f"{result.key}:answer{i}"
                     self._add(key, "user", state="answer", subject=question, text=answer)
         if call is None:
@@ -165,7 +175,7 @@ class Intake:
         elif _OWN_DENIAL.match(result.text):
             self.ledger.settle(call, "not run", "")
         else:
-            unanswered = call.ref == facts.QUESTION_TOOL and not result.answers
+            unanswered = call.does == "asks" and not result.answers
             self.ledger.settle(call, "unanswered" if unanswered else result.ending, result.text)
             self._consequences(call, result)
 
@@ -173,9 +183,9 @@ class Intake:
         if result.background:
             key, subject = f"{call.key}:running", call.subject
             self._add(key, "background", ref=result.background, state="running", subject=subject)
-        elif call.ref in facts.AGENT_TOOLS and result.ending == "ok" and result.text:
+        elif call.does == "delegates" and result.ending == "ok" and result.text:
             self._add(f"{call.key}:agent", "agent", subject=call.subject, text=result.text)
-        if call.ref == facts.SHELL_TOOL and "git" in call.subject and "commit" in call.subject:
+        if call.does == "runs" and "git" in call.subject and "commit" in call.subject:
             for found in _COMMIT.finditer(result.text):
                 self.commit(found[1], found[2])
         if result.ending == "ok":
@@ -192,7 +202,7 @@ class Intake:
         if fact.kind == "brief":
             self._brief(fact.key, fact.text)
             return
-        kind = "held" if fact.call else fact.kind
+        kind: Kind | Bookkeeping = "held" if fact.call else fact.kind
         self._add(
             fact.key, kind, ref=fact.ref, state=fact.state, subject=fact.subject, text=fact.text
         )

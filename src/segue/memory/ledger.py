@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass
+from typing import Literal
 
 from segue.display import whole
+from segue.memory.facts import Does, Statement
 from segue.memory.redaction import clean
+from segue.store.database import transaction
+
+Bookkeeping = Literal["mark", "queue", "held", "own"]
+Kind = Literal["user", "reply", "tool", "subtool", "note", "commit", "check"] | Statement
 
 
 @dataclass(slots=True)
@@ -18,12 +24,13 @@ class Entry:
     key: str
     session: str
     at: float
-    kind: str
+    kind: Kind | Bookkeeping
     ref: str
     state: str
     rewound: int
     subject: str
     text: str
+    does: Does = "other"
 
     @property
     def name(self) -> str:
@@ -31,13 +38,14 @@ class Entry:
 
 
 class Ledger:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self.db = db
+    def __init__(self, db: sqlite3.Connection, tools: Mapping[str, Does]) -> None:
+        """`tools` has what each of the host's tools does. Entries hold only their names."""
+        self.db, self.tools = db, tools
 
     def add(
         self,
         key: str,
-        kind: str,
+        kind: Kind | Bookkeeping,
         session: str,
         at: float,
         *,
@@ -63,10 +71,12 @@ class Ledger:
         )
 
     def where(self, condition: str, *values: object, text: str = "text") -> Iterator[Entry]:
-        """`condition` and `text` are SQL, and never hold anyone's words."""
+        """For `memory/` alone. `condition` and `text` are SQL, and never hold anyone's words."""
         columns = f"id, key, session, at, kind, ref, state, rewound, subject, {text}"
         for row in self.db.execute(f"SELECT {columns} FROM entries WHERE {condition}", values):
-            yield Entry(*row)
+            entry = Entry(*row)
+            entry.does = self.tools.get(entry.ref, "other")
+            yield entry
 
     def first(self, condition: str, *values: object) -> Entry | None:
         return next(self.where(f"{condition} LIMIT 1", *values), None)
@@ -74,11 +84,39 @@ class Ledger:
     def by_key(self, key: str) -> Entry | None:
         return self.first("key = ?", whole(key))
 
-    def count(self, kind: str) -> int:
+    def count(self, kind: Kind) -> int:
         found = self.db.execute("SELECT count(*) FROM entries WHERE kind = ?", (kind,))
         return int(found.fetchone()[0])
 
-    def newest(self, kind: str) -> Entry | None:
+    def all_of(self, kind: Kind) -> Iterator[Entry]:
+        return self.where("kind = ? ORDER BY id", kind)
+
+    def successful_calls(self) -> list[Entry]:
+        """Without their output."""
+        return list(self.where("kind IN ('tool', 'subtool') AND state = 'ok'", text="''"))
+
+    @property
+    def is_empty(self) -> bool:
+        return self.first("1") is None
+
+    @property
+    def task(self) -> Entry | None:
+        return self.first("kind = 'user' AND state = 'task'")
+
+    @property
+    def has_work_since_note(self) -> bool:
+        since = newest.at if (newest := self.newest("note")) else -1
+        return self.first("kind = 'tool' AND state != 'not run' AND at > ?", since) is not None
+
+    def has_commit_or_input(self, session: str) -> bool:
+        spoke = "kind IN ('commit', 'user') AND state != 'task' AND session = ?"
+        return self.first(spoke, session) is not None
+
+    def has_rows_of(self, session: str) -> bool:
+        """Whether anything has come from the session's transcript."""
+        return self.first("session = ? AND ref != 'driver' AND kind != 'note'", session) is not None
+
+    def newest(self, kind: Kind) -> Entry | None:
         return self.first("kind = ? AND NOT rewound ORDER BY id DESC", kind)
 
     def rewind(self, undone: list[str], kept: Iterable[str]) -> None:
@@ -116,11 +154,16 @@ class Ledger:
 
     def inherit(self, origin: Ledger, until: float) -> None:
         """Take over what `origin` held at that time."""
-        for entry in origin.where("at <= ? AND kind != 'queue' ORDER BY id", until):
-            self.db.execute(
+        entries = origin.where("at <= ? AND kind != 'queue' ORDER BY id", until)
+        with transaction(self.db):
+            self.db.executemany(
                 "INSERT OR IGNORE INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                astuple(entry)[1:],
+                (astuple(entry)[1:-1] for entry in entries),
             )
+
+    def restore(self, row: tuple[object, ...]) -> None:
+        """Put back a row that was salvaged from a damaged database."""
+        self.db.execute(f"INSERT OR IGNORE INTO entries VALUES ({', '.join('?' * 10)})", row)
 
     def end_background(self, session: str) -> None:
         """The host has gone, and all its background work with it."""

@@ -3,7 +3,12 @@
 from __future__ import annotations
 
 import re
+from typing import Literal
 
+from segue.values import Value
+
+Status = Literal["continue", "waiting", "done"]
+_STATUSES: dict[str, Status] = {"continue": "continue", "waiting": "waiting", "done": "done"}
 STATE, NEXT, DEAD_ENDS, DECISIONS, DOUBTS = range(5)
 
 _HEADING = re.compile(r" {0,3}(?:#{1,6}[ \t]*\**|\*\*)Q([0-4])\b[\s*:.)–—-]*(.*)", re.IGNORECASE)
@@ -20,17 +25,14 @@ _PATH = re.compile(r"(?<![\w/:.@~$*{}<>-])(?:\.{0,2}/)?(?:[\w.@-]+/)*[\w.-]+\.[A
 _FILE_ENDINGS = re.compile(r".*\.(?:py|md|txt|[jt]sx?|go|rs|rb|sh|java|json|ya?ml|toml|sql|csv)")
 
 
-class Note:
-    __slots__ = ("answers", "author", "rest", "status")
-
-    def __init__(self, answers: tuple[str, ...], rest: str, status: str, author: str) -> None:
-        self.answers = answers
-        """Q0 to Q4."""
-        self.rest = rest
-        """Whatever is under none of the headings."""
-        self.status = status
-        self.author = author
-        """The small model that wrote it, if the working model did not."""
+class Note(Value):
+    answers: tuple[str, ...]
+    """Q0 to Q4."""
+    rest: str
+    """Whatever is under none of the headings."""
+    status: Status
+    author: str
+    """The small model that wrote it, if the working model did not."""
 
 
 def byline(model: str) -> str:
@@ -40,7 +42,7 @@ def byline(model: str) -> str:
 def parse(text: str) -> Note:
     signed = _BYLINE.match(text)
     sections: list[list[str]] = [[] for _ in range(6)]
-    current, status, fenced = 5, "continue", False
+    current, status, fenced = 5, _STATUSES["continue"], False
     for line in text[signed.end() if signed else 0 :].splitlines():
         fenced ^= line.lstrip().startswith("```")
         if heading := not fenced and _HEADING.fullmatch(line):
@@ -48,7 +50,7 @@ def parse(text: str) -> Note:
             if not _TITLE.fullmatch(heading[2]):
                 sections[current].append(heading[2].strip("* "))
         elif (found := not fenced and _STATUS.fullmatch(line)) and _is_verdict(found):
-            status = found[1].lower()
+            status = _STATUSES[found[1].lower()]
             sections[current].append(found[2].strip("*_`.,:;–—- \t"))
         else:
             sections[current].append(line)
@@ -57,10 +59,10 @@ def parse(text: str) -> Note:
     return Note(tuple(answers), rest, status, signed[1] if signed else "")
 
 
-def stated_status(text: str) -> str:
+def stated_status(text: str) -> Status | Literal[""]:
     """The status that a reply ends with, if it does: not every model answers with a file."""
-    last = text.strip().rpartition("\n")[2]
-    return found[1].lower() if (found := _STATUS.fullmatch(last)) and _is_verdict(found) else ""
+    found = _STATUS.fullmatch(text.strip().rpartition("\n")[2])
+    return _STATUSES[found[1].lower()] if found and _is_verdict(found) else ""
 
 
 def _is_verdict(found: re.Match[str]) -> bool:

@@ -1,7 +1,5 @@
 """Cutting long text short, so that what a person typed outlasts what they pasted."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 

@@ -1,7 +1,5 @@
 """Other people's text, set so that it cannot pose as anyone else's."""
 
-from __future__ import annotations
-
 import re
 
 from segue.display import one_line, visible

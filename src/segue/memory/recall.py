@@ -1,7 +1,5 @@
 """Searching a run's whole ledger."""
 
-from __future__ import annotations
-
 import re
 
 from segue.display import one_line, visible, whole

@@ -1,7 +1,5 @@
 """Secrets out of text, as far as their shape gives them away."""
 
-from __future__ import annotations
-
 import re
 
 from segue.display import whole

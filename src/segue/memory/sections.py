@@ -1,16 +1,13 @@
 """What a brief says, in what order, and what gives way to what."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
 from textwrap import indent
 
-from segue.claude import facts
 from segue.display import one_line
 from segue.memory import note as notes
 from segue.memory.digest import Digest
@@ -22,7 +19,7 @@ from segue.memory.quoting import quote, quote_line, verbatim
 INPUT = "user input"
 PARTS_OF_NOTES = ("next action", "state", "dead ends", "decisions", "doubts", "text")
 _SHORT, _PASTE, _ANSWER = 400, 2000, 60
-_QUIET = (*facts.EDIT_TOOLS, facts.READ_TOOL, "TodoWrite")
+_QUIET = ("edits", "reads", "tracks")
 """Tools whose output says nothing that the file or the list does not."""
 _HOW = {
     "queued": ", during a turn",
@@ -33,27 +30,15 @@ _HOW = {
 
 
 class Rank(IntEnum):
-    """The first is the last to go."""
+    """The first is the last to go. A fraction added to one orders pieces within that rank."""
 
-    NOW = 0
-    SHORT_INPUT = 1
-    NOTE = 2
-    CHANGED = 3
-    INPUT = 4
-    PASTE_ENDS = 5
-    WHOLE_NOTE = 6
-    REPETITIVE_INPUT = 7
-    QUESTION = 8
-    SMALL_PASTE = 9
-    STATE = 10
-    WHOLE_REQUEST = 11
-    LATEST = 12
-    PLAN = 13
-    OUTCOME = 14
-    MORE_PASTE = 15
-    ACTIVITY = 16
-    DETAIL = 17
-    WHOLE_PASTE = 18
+    (
+        NOW, WHOLE_NOW, NEXT_ACTION, WARNINGS, LAST_WORD, WORKFLOW,
+        SHORT_INPUT, WHOLE_FIRST_INPUT, NOTE, MORE_NOTE, LAST_STEPS, PROJECT, CHANGED,
+        INPUT, TYPED_IN_PASTE, PASTE_ENDS, MORE_REQUEST, WHOLE_NOTE, REPETITIVE_INPUT, QUESTION,
+        SMALL_PASTE, STATE, WHOLE_REQUEST, LATEST, LAST_OUTPUT, COMMITS, PLAN, WHOLE_PLAN,
+        OUTCOME, MORE_PASTE, ACTIVITY, FILES_READ, DETAIL, WHOLE_PASTE,
+    ) = range(34)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -68,7 +53,7 @@ class Surroundings:
     modified: dict[str, float] = field(default_factory=dict)
     workflow: str = ""
     """Its resumption prompt, which does its own quoting."""
-    gaps: tuple[str, ...] = ()
+    gaps: Sequence[str] = ()
 
 
 def build(digest: Digest, around: Surroundings) -> list[Section]:
@@ -82,7 +67,7 @@ def build(digest: Digest, around: Surroundings) -> list[Section]:
         _failed_check(digest.check),
         _last_word(digest),
         _missing(digest, around),
-        _listing("## Workflow", "workflow state", [around.workflow], Rank.NOW + 0.9, str),
+        _listing("## Workflow", "workflow state", [around.workflow], Rank.WORKFLOW, str),
         talk.section(_EARLIER, range(now), current=False),
         _accumulated(Section(_DEAD_ENDS, floor=0.14), "dead ends", parsed, notes.DEAD_ENDS),
         _accumulated(Section("## Decisions", floor=0.07), "decisions", parsed, notes.DECISIONS),
@@ -141,11 +126,11 @@ class _Conversation:
                 flat = f"{flat[: size // 3]} […{reply.name}] {flat[-size * 2 // 3 :]}"
             return quote(f"You: {flat}")
 
-        # A short answer means nothing without its question.
-        answers = len(entry.text) <= _ANSWER and (_asks(reply.text) or len(entry.text) < 16)
-        rank = Rank.NOW if current and answers else Rank.QUESTION if answers else Rank.OUTCOME
         fuller = Rank.LATEST if current else Rank.DETAIL
-        return [(rank, partial(form, 240)), (fuller, partial(form, 1500 if current else 700))]
+        return [
+            (_rank_of_reply(reply, entry, current), partial(form, 240)),
+            (fuller, partial(form, 1500 if current else 700)),
+        ]
 
     def _forms(self, entry: Entry, *, current: bool, first: bool) -> list[tuple[float, Form]]:
         label = f"{entry.name} user{_HOW.get(entry.state, '')}"
@@ -167,15 +152,14 @@ class _Conversation:
             rank = Rank.SHORT_INPUT if size <= _SHORT else Rank.INPUT
             # Where not all fit, one of a kind is worth more than one of a series.
             rank = Rank.REPETITIVE_INPUT if self.shapes[shape(entry.text)] > 3 else rank
-            least = [] if leads is None else [(leads, partial(form, 200))]
-            return [*least, (rank + size / 10_000 if leads is None else leads + 0.5, whole)]
+            if leads is None:
+                return [(rank + size / 10_000, whole)]
+            rank = Rank.WHOLE_NOW if current else Rank.WHOLE_FIRST_INPUT
+            return [(leads, partial(form, 200)), (rank, whole)]
         forms: list[tuple[float, Form]] = [
             (Rank.INPUT if leads is None else leads, partial(form, min(typed or 500, 500))),
-            (Rank.INPUT + 0.3, partial(form, typed or 500)),
-            (
-                Rank.PASTE_ENDS + 0.5 if leads is not None else Rank.MORE_PASTE,
-                partial(form, _PASTE),
-            ),
+            (Rank.TYPED_IN_PASTE, partial(form, typed or 500)),
+            (Rank.MORE_REQUEST if leads is not None else Rank.MORE_PASTE, partial(form, _PASTE)),
         ]
         # The task is the measure of all the work, so it comes whole before any other long text.
         rank = Rank.WHOLE_PASTE if leads is None else Rank.WHOLE_REQUEST
@@ -183,6 +167,13 @@ class _Conversation:
         steps = (6000, 12_000, 20_000) if leads is not None else ()
         forms += [(rank + 0.1, partial(form, most)) for most in steps if most < size]
         return [*forms, (rank + 0.2, whole)] if size < 2_000_000 else forms
+
+
+def _rank_of_reply(reply: Entry, answer: Entry, is_current: bool) -> Rank:
+    """A short answer means nothing without its question."""
+    if len(answer.text) > _ANSWER or not (_asks(reply.text) or len(answer.text) < 16):
+        return Rank.OUTCOME
+    return Rank.NOW if is_current else Rank.QUESTION
 
 
 def _asks(text: str) -> bool:
@@ -206,15 +197,15 @@ def _newest_note(
         f"a note that {one_line(note.author)} wrote from the record" if note.author else "your note"
     )
     action.heading += f", from {by} ({entry.name})"
-    steps = ((Rank.NOW, 200), (Rank.NOW + 0.6, 1500), (Rank.WHOLE_NOTE, 60_000))
+    steps = ((Rank.NOW, 200), (Rank.NEXT_ACTION, 1500), (Rank.WHOLE_NOTE, 60_000))
     lead = note.answers[notes.NEXT] or (note.rest if not any(note.answers) else "")
     if lead:
         action.add("next action", entry.name, *_graded(entry, lead, *steps))
     for remark in _checks(digest, around, entry, note):
-        action.add("", "", (Rank.NOW + 0.7, remark))
+        action.add("", "", (Rank.WARNINGS, remark))
     for text in (note.answers[notes.STATE], note.rest):
         if text and text != lead:
-            sizes = ((Rank.NOTE, 300), (Rank.NOTE + 0.1, 1500), (Rank.WHOLE_NOTE, 60_000))
+            sizes = ((Rank.NOTE, 300), (Rank.MORE_NOTE, 1500), (Rank.WHOLE_NOTE, 60_000))
             forms = _graded(entry, text, *sizes)
             state.add("state", entry.name, *forms)
     return [action, state]
@@ -249,7 +240,7 @@ def _failed_check(check: Entry | None) -> Section:
     section = Section("## The task is not done until the user's check passes. It last failed")
     if check and check.state != "ok":
         text = f"$ {check.subject} [{check.state}]\n{check.text}"
-        section.add("", "", *_graded(check, text, (Rank.NOW + 0.7, 500), (Rank.STATE, 3000)))
+        section.add("", "", *_graded(check, text, (Rank.WARNINGS, 500), (Rank.STATE, 3000)))
     return section
 
 
@@ -264,10 +255,10 @@ def _last_word(digest: Digest) -> Section:
         else "## Your closing message\nThe user has not replied to it."
     )
     for reply in replies:
-        first = Rank.NOW + 0.8 if reply is replies[-1] or _asks(reply.text) else Rank.STATE
+        first = Rank.LAST_WORD if reply is replies[-1] or _asks(reply.text) else Rank.STATE
         section.add("", "", *_graded(reply, reply.text, (first, 500), (Rank.LATEST, 6100)))
     for call in digest.unanswered:
-        section.add("open question", call.name, (Rank.NOW + 0.8, quote_line(call.subject, 600)))
+        section.add("open question", call.name, (Rank.LAST_WORD, quote_line(call.subject, 600)))
     return section
 
 
@@ -316,7 +307,7 @@ def _plans(digest: Digest) -> Section:
     for plan in digest.plans:
         steps: list[tuple[float, int]] = [(Rank.OUTCOME, 400), (Rank.WHOLE_PASTE, 60_000)]
         if plan is digest.plans[-1]:
-            steps = [(Rank.STATE, 1200), (Rank.PLAN, 5000), (Rank.PLAN + 0.5, 60_000)]
+            steps = [(Rank.STATE, 1200), (Rank.PLAN, 5000), (Rank.WHOLE_PLAN, 60_000)]
         section.add("plan", plan.name, *_graded(plan, f"({plan.name}) {plan.text}", *steps))
     return section
 
@@ -352,13 +343,13 @@ def _work(digest: Digest, around: Surroundings) -> list[Section]:
     return [
         todos,
         _listing("## Still running in the background", "background job", running, Rank.NOTE),
-        _listing("## Project folder", "", [around.project], Rank.CHANGED - 0.5),
+        _listing("## Project folder", "", [around.project], Rank.PROJECT),
         _listing("## Files changed", "changed file", changed, Rank.CHANGED),
-        _listing("## Commits", "commit", commits, Rank.LATEST + 0.5),
+        _listing("## Commits", "commit", commits, Rank.COMMITS),
         _listing("## Git", "", [around.git], Rank.STATE, quote),
         _listing(foundation, "foundation file", list(around.foundation), Rank.CHANGED),
         agents,
-        _listing("## Files read", "", read, Rank.ACTIVITY + 0.5),
+        _listing("## Files read", "", read, Rank.FILES_READ),
     ]
 
 
@@ -368,7 +359,7 @@ def step(entry: Entry, output: int = 0) -> str:
         return quote_line(f"You: {entry.text}", max(output, 240))
     ending = entry.state or "no result seen"
     head = quote(f"({entry.name}) {one_line(f'{entry.ref} {entry.subject}', 240)} [{ending}]")
-    if not output or not entry.text or (entry.ref in _QUIET and entry.state == "ok"):
+    if not output or not entry.text or (entry.does in _QUIET and entry.state == "ok"):
         return head
     return f"{head}\n{quote(indent(ends(entry.text, output, entry.name), '    '))}"
 
@@ -376,9 +367,9 @@ def step(entry: Entry, output: int = 0) -> str:
 def _activity(digest: Digest) -> Section:
     section = Section("## Latest activity, oldest first")
     for age, entry in zip(range(len(digest.activity), 0, -1), digest.activity, strict=True):
-        rank = Rank.NOTE + 0.5 if age <= 2 else Rank.LATEST if age <= 8 else Rank.ACTIVITY
+        rank = Rank.LAST_STEPS if age <= 2 else Rank.LATEST if age <= 8 else Rank.ACTIVITY
         forms: list[tuple[float, Form]] = [(rank, step(entry))]
         if age <= 6 or entry.state not in ("ok", "aside"):
-            forms.append((Rank.LATEST + 0.2 if age <= 2 else Rank.DETAIL, step(entry, 620)))
+            forms.append((Rank.LAST_OUTPUT if age <= 2 else Rank.DETAIL, step(entry, 620)))
         section.add("tool call" if entry.kind == "tool" else "", entry.name, *forms)
     return section

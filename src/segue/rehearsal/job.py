@@ -1,7 +1,5 @@
 """A scripted worker with a long job. It remembers nothing: all it knows is in its request."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

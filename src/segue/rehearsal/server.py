@@ -1,7 +1,5 @@
 """The Messages API on loopback, answered by a script."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import threading

@@ -1,7 +1,5 @@
 """A scratch home and project, with an environment built from nothing."""
 
-from __future__ import annotations
-
 import importlib.util
 import json
 import os

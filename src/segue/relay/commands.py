@@ -1,7 +1,5 @@
 """The user's own commands: `--until` and `--notify`."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os
@@ -9,10 +7,9 @@ import signal
 import subprocess
 import tempfile
 
-from segue.claude import launch
 from segue.memory.redaction import clean
 from segue.relay import processes
-from segue.store.runs import Run
+from segue.runs.run import Run
 
 _OUTPUT_CHARS = 6000
 _NOTIFY_SECONDS = 30
@@ -27,7 +24,7 @@ class Check:
             command,
             shell=True,
             cwd=run.record.project,
-            env=launch.environment(**{processes.MARK: str(run.folder)}),
+            env=run.host.environment(**{processes.MARK: str(run.folder)}),
             stdin=subprocess.DEVNULL,
             stdout=self._output,
             stderr=subprocess.STDOUT,
@@ -59,6 +56,5 @@ def notify(command: str, project: str, summary: dict[str, object]) -> str:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             return f"The --notify command took over {_NOTIFY_SECONDS} s, and was stopped."
-    return f"The --notify command exited with status {process.returncode}." * bool(
-        process.returncode
-    )
+    status = process.returncode
+    return f"The --notify command exited with status {status}." if status else ""

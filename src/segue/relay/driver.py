@@ -1,30 +1,22 @@
-"""What the headless and the terminal driver have in common."""
+"""What the relay needs of a host's driver, and what all drivers have in common."""
 
-from __future__ import annotations
-
-import os
-import shlex
-import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
-from segue import files, limits, texts
-from segue.actions import briefing, measure, notes, recording
-from segue.claude import facts, launch, places, settings
+from segue import texts
 from segue.config import Config
-from segue.display import one_line
 from segue.gauge import tiers
-from segue.memory.ledger import Ledger
 from segue.memory.note import stated_status
-from segue.memory.redaction import clean
-from segue.plugin import writer
 from segue.relay import processes
-from segue.relay.events import Event, Turn
-from segue.store import cards
-from segue.store.cards import Card
-from segue.store.runs import Run
+from segue.relay.events import Cause, Event, Turn
+from segue.runs import handover, notes, recording
+from segue.runs.run import Run
+from segue.runs.tracking import Tracked
+from segue.session import events as session_events
+from segue.session.effects import Effect
+from segue.session.state import Session
 
 
 class Report(Protocol):
@@ -36,8 +28,7 @@ class Report(Protocol):
 
 
 class Driver(ABC):
-    kind = ""
-    """What its sessions' cards call it."""
+    kind: Literal["run", "tmux"]
 
     def __init__(self, run: Run, config: Config, report: Report) -> None:
         self.run, self.home, self.config, self.report = run, run.home, config, report
@@ -58,7 +49,7 @@ class Driver(ABC):
         """Start a fresh context from the brief."""
 
     @abstractmethod
-    def interrupt(self, why: str) -> None: ...
+    def interrupt(self, why: Cause) -> None: ...
 
     @abstractmethod
     def poll(self, seconds: float) -> list[Event]:
@@ -67,106 +58,60 @@ class Driver(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def card(self) -> Card:
-        card = cards.load(self.home, self.session) or self._new_card(self.session)
-        measure.refresh(self.home, card)
-        return card
+    def tracked(self) -> Tracked:
+        """The current session, to look at."""
+        tracked = Tracked.load(self.home, self.run.host, self.session)
+        if not tracked.session.run:
+            tracked.apply(self._claim())
+        tracked.refresh()
+        return tracked
 
-    def _new_card(self, session: str) -> Card:
-        card = Card(session)
-        card.run, card.project, card.fresh = self.run.id, self.run.record.project, True
-        card.driver, card.flags = self.kind, self.run.record.flags
-        return card
+    def state(self, session: str = "") -> Session:
+        return Tracked.load(self.home, self.run.host, session or self.session).session
+
+    def tell(self, event: session_events.Event) -> list[Effect]:
+        return Tracked.load(self.home, self.run.host, self.session, wait=10.0).apply(event)
+
+    def _claim(self) -> session_events.Claimed:
+        record = self.run.record
+        return session_events.Claimed(self.run.id, record.project, self.kind, record.flags)
 
     def claim(self, session: str) -> None:
         """Make `session` the run's current one, with this driver in charge."""
         self.session = session
-        with cards.Editing(self.home, session) as card:
-            if not card.run:
-                vars(card).update(vars(self._new_card(session)))
-            card.run, card.driver, card.flags = self.run.id, self.kind, self.run.record.flags
-            card.settings, card.overtime, card.notice = {}, False, ""
-            self.run.add_session(session, card.transcript)
+        self.tell(self._claim())
+        self.run.add_session(session, self.state().identity.transcript)
         self.run.end_session(session, "")
 
     def can_resume(self) -> bool:
         """Whether the session's transcript is there, and holds what the model was asked."""
-        card = cards.load(self.home, self.session)
-        return bool(
-            card and places.find_transcript(card.session, card.transcript) and card.prompted
-        )
+        identity = self.state().identity
+        return identity.prompted and bool(self.transcript())
 
-    def prepare_launch(self, *, resume: bool) -> tuple[list[str], dict[str, str]]:
-        """The host's arguments and environment. Whatever the run left running is ended first."""
-        self.end_processes()
-        notes.take(self.home, self.run.id)
-        self.claim(self.session if resume else str(uuid.uuid4()))
-        note = str(self.run.note_path)
-        environment = launch.environment(
-            SEGUE_HOME=self.home.root,
-            SEGUE_NOTE_PATH=note,
-            ICC_HANDOFF_PATH=note,
-            **{processes.MARK: str(self.run.folder)},
-        )
-        plugin = ["--plugin-dir", str(writer.write(self.home.root))]
-        session = ["--resume" if resume else "--session-id", self.session]
-        return [*self._arguments(note), *plugin, *session], environment
+    def transcript(self) -> str:
+        return self.run.host.find_transcript(self.session, self.state().identity.transcript)
 
     def end_processes(self) -> None:
         processes.end_all(str(self.run.folder))
         self.spare_hooks.unlink(missing_ok=True)
         if self.session:
             recording.catch_up(self.run)
-            Ledger(self.run.db).end_background(self.session)
-
-    def _arguments(self, note: str) -> list[str]:
-        project = self.run.record.project
-        appended, rest = launch.take(self.run.record.claude_args, "--append-system-prompt")
-        paths, rest = launch.take(rest, "--append-system-prompt-file")
-        appended += [files.read_text(os.path.join(project, p), limits.TASK_BYTES) for p in paths]
-        system = "\n\n".join([*appended, texts.SYSTEM.format(note=note), texts.UNATTENDED])
-        given = {argument.partition("=")[0] for argument in rest}
-        mode = self.config.permission_mode
-        if not (mode or settings.default_permission_mode(project, rest)):
-            mode = "acceptEdits"
-        if mode and not given & {"--permission-mode", "--dangerously-skip-permissions"}:
-            rest += ["--permission-mode", mode]
-        if self.config.model and "--model" not in given:
-            rest += ["--model", self.config.model]
-        return [*rest, "--append-system-prompt", system]
-
-    def report_denial(self, tool: str, subject: str) -> None:
-        rule = tool
-        if tool == facts.SHELL_TOOL and subject.split():
-            rule = f"Bash({clean(subject).split()[0]} *)"
-        flag = f"-- --allowedTools {shlex.quote(rule)}"
-        if flag not in self.run.record.denied:
-            self.run.record.denied.append(flag)
-            what = one_line(clean(f"{tool} {subject}"), 120)
-            self.report.say(f"Claude Code denied {what}. To allow it, add: {flag}")
+            self.run.ledger.end_background(self.session)
 
     def ended(self, turn: Turn) -> Turn:
         """`turn`, with what the hooks recorded of it."""
-        card = self.card()
+        session = self.state()
         # A turn that is cut short can leave its note behind, with no hook to take it in.
-        note = notes.take(self.home, self.run.id) or card.note
-        stopped = turn.stopped or card.stopped or ("note" if note == "continue" else "")
-        if card.escalation and (stopped or turn.fault in ("too_long", "refused")):
-            stopped = "person"
-        warned = turn.warned or card.told >= tiers.WARNING
-        text = card.escalation if stopped == "person" else turn.text
+        note = notes.take(self.home, self.run.id) or session.turn.note
+        text, stopped = turn.text, turn.stopped or session.turn.stopped
+        if not stopped and note == "continue":
+            stopped = "note"
+        if session.handoff.escalation and (stopped or turn.fault in ("too_long", "refused")):
+            text, stopped = session.handoff.escalation, "person"
+        warned = turn.warned or session.context.told >= tiers.WARNING
         status = stated_status(turn.text)
         return replace(turn, text=text, note=note, status=status, stopped=stopped, warned=warned)
 
-    def blocked_by_hook(self, said: str) -> Turn:
-        """Someone else's hook has ended the turn. Going on would only defy it."""
-        words = one_line(clean(said.partition("Original prompt:")[0]), 600)
-        reason = f"A hook of Claude Code's stopped the work: {words or 'it gave no reason.'}"
-        return Turn(reason, "person")
-
-    def send_off(self, most: int | None = None) -> str:
-        """The brief for a context that this driver starts."""
-        recording.catch_up(self.run)
-        brief = briefing.of_run(self.run, self.card(), texts.LEAD_GO_ON, most)
-        briefing.keep(self.run, brief)
-        return brief
+    def brief(self, most: int | None = None) -> str:
+        """For a context that this driver starts."""
+        return handover.prepare(self.run, self.tracked(), lead=texts.LEAD_GO_ON, most=most).text

@@ -3,21 +3,34 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
-EXIT_STATUS = {
-    "done": 0,
-    "closed": 0,
+from segue.values import Value
+
+if TYPE_CHECKING:
+    from segue.memory.note import Status
+    from segue.runs.run import Outcome
+    from segue.session.state import StopReason
+
+Fault = Literal[
+    "", "transient", "crash", "silence", "lost", "limit", "too_long", "refused", "person", "fatal",
+    "interrupted",
+]  # fmt: skip
+Cause = Literal["silence", "overtime"]
+Prompt = Literal["user", "go_on", "resumed", "interrupted", "say", "status", "check"]
+
+EXIT_STATUS: dict[Outcome | Literal[""], int] = {
+    **dict.fromkeys(("done", "closed"), 0),
     "failed": 1,
     **dict.fromkeys(("max_sessions", "max_cost", "max_time", "no_progress", "no_room"), 3),
     "needs_person": 4,
 }
 
 
-@dataclass(frozen=True)
-class Begin:
-    """`how` is `task`, `resume` (the same session), `brief` (a fresh one) or `attach`."""
+class Begin(Value):
+    """`resume` is in the same session, and `brief` in a fresh one."""
 
-    how: str
+    how: Literal["task", "resume", "brief", "attach"]
     text: str = ""
 
 
@@ -26,15 +39,12 @@ class Turn:
     """A turn has ended, in whatever way."""
 
     text: str = ""
-    fault: str = ""
-    """`transient`, `crash`, `silence`, `lost`, `limit`, `too_long`, `refused`, `person`, `fatal`
-    or `interrupted`."""
+    fault: Fault = ""
     resets_at: float = 0.0
-    note: str = ""
-    status: str = ""
+    note: Status | Literal[""] = ""
+    status: Status | Literal[""] = ""
     """What the closing message gives as its status, as a note would."""
-    stopped: str = ""
-    """Why Segue ended the turn: `note`, `forced`, `no_room` or `person`."""
+    stopped: StopReason = ""
     warned: bool = False
     denied: bool = False
     agents: int = 0
@@ -45,68 +55,57 @@ class Turn:
     attended: bool = False
 
 
-@dataclass(frozen=True)
-class Busy:
+class Busy(Value):
     """A turn has begun."""
 
 
-@dataclass(frozen=True)
-class AgentsDone:
+class AgentsDone(Value):
     pass
 
 
-@dataclass(frozen=True)
-class Timer:
+class Timer(Value):
     pass
 
 
-@dataclass(frozen=True)
-class Silence:
+class Silence(Value):
     """Nothing has happened for the idle timeout, and no tool is running."""
 
 
-@dataclass(frozen=True)
-class Overtime:
+class Overtime(Value):
     """The session is past its timeout, and has had its chance to write a note."""
 
 
-@dataclass(frozen=True)
-class Checked:
+class Checked(Value):
     passed: bool
     output: str = ""
 
 
-@dataclass(frozen=True)
-class Checkpointed:
+class Checkpointed(Value):
     progress: bool
 
 
-@dataclass(frozen=True)
-class Stalled:
+class Stalled(Value):
     """What was sent to a terminal session did not arrive, or its brief lies unread."""
 
 
-@dataclass(frozen=True)
-class Emptied:
+class Emptied(Value):
     """A terminal session is fresh and empty, and Segue did not make it so."""
 
     unread: bool = False
     """Whether it has been given the brief, and needs only to be told to go on."""
 
 
-@dataclass(frozen=True)
-class Unattended:
+class Unattended(Value):
     """The last person has detached from the terminal."""
 
     closed: bool = False
     """Whether the session has gone too, so that nothing more can be asked of it."""
 
 
-@dataclass(frozen=True)
-class Stop:
+class Stop(Value):
     """A cap, a signal, or something else that ends the run whatever it is doing."""
 
-    outcome: str
+    outcome: Outcome
     reason: str
 
 
@@ -115,33 +114,28 @@ Event = (Begin | Turn | Busy | AgentsDone | Timer | Silence | Overtime) | (
 )
 
 
-@dataclass(frozen=True)
-class Send:
+class Send(Value):
     """A prompt. `what` names one of Segue's own, or is `user` when `text` is the user's."""
 
-    what: str
+    what: Prompt
     text: str = ""
 
 
-@dataclass(frozen=True)
-class Interrupt:
-    why: str
+class Interrupt(Value):
+    why: Cause
 
 
-@dataclass(frozen=True)
-class Checkpoint:
+class Checkpoint(Value):
     trigger: str
 
 
-@dataclass(frozen=True)
-class Fresh:
+class Fresh(Value):
     """Start a fresh context from the brief."""
 
     go_on: bool = True
 
 
-@dataclass(frozen=True)
-class Wait:
+class Wait(Value):
     """For `seconds`, or `until` a time of day."""
 
     why: str
@@ -149,28 +143,24 @@ class Wait:
     until: float = 0.0
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Value):
     pass
 
 
-@dataclass(frozen=True)
-class Settle:
+class Settle(Value):
     """Judge this turn again."""
 
     turn: Turn
 
 
-@dataclass(frozen=True)
-class Tell:
+class Tell(Value):
     """Something that a person should know of."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class End:
-    outcome: str
+class End(Value):
+    outcome: Outcome
     reason: str = ""
 
 

@@ -4,14 +4,15 @@ For each event, the first row whose phase, event type and guard all match is tak
 late or doubled, so one that matches no row is ignored.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from segue.relay import events as ev
 from segue.relay.events import Action, End, Event, Fresh, Send, Turn, Wait
+from segue.runs.run import Outcome
+
+Phase = Literal["new", "working", "parked", "checking", "waiting", "handing", "idle", "ended"]
 
 _MOST_BACK_OFF = 300
 _CRASHES = 4
@@ -22,6 +23,7 @@ _WAKE_UP_SECONDS = 5
 
 @dataclass(frozen=True)
 class Rules:
+    host: str = "The host"
     max_sessions: float = 10
     patience: int = 3
     retries: int = 10
@@ -40,10 +42,10 @@ class Rules:
 @dataclass(frozen=True)
 class State:
     rules: Rules
-    phase: str = "new"
+    phase: Phase = "new"
     sessions: int = 0
     """Those that count toward `max_sessions`."""
-    barren: int = 0
+    contexts_without_progress: int = 0
     failures: int = 0
     tries: int = 0
     failed_checks: int = 0
@@ -66,11 +68,11 @@ Step = tuple[State, list[Action]]
 
 @dataclass(frozen=True)
 class Row:
-    phases: tuple[str, ...]
+    phases: tuple[Phase, ...]
     event: type
     label: str
     guard: Callable[[State, Any], object]
-    target: str
+    target: Phase
     effect: Callable[[State, Any], Step]
 
 
@@ -107,7 +109,7 @@ def _do(*actions: Action, **changes: Any) -> Callable[[State, object], Step]:
     return lambda s, _: (replace(s, **changes), list(actions))
 
 
-def _end(outcome: str, reason: str) -> Callable[[State, object], Step]:
+def _end(outcome: Outcome, reason: str) -> Callable[[State, object], Step]:
     return lambda s, e: (s, [End(outcome, reason.format(s=s, e=e))])
 
 
@@ -157,9 +159,8 @@ def _conclusion(s: State, turn: Turn) -> End:
     if turn.note == "waiting":
         return End("needs_person", "The model's note says that the work is waiting for you.")
     if s.denied and turn.note != "done":
-        return End(
-            "needs_person", "Claude Code denied a tool, and the model did not say it is done."
-        )
+        reason = f"{s.rules.host} denied a tool, and the model did not say it is done."
+        return End("needs_person", reason)
     if not (turn.text or turn.note or (s.asked and s.answer)):
         return End("failed", "The model ended its turn twice with no message.")
     return End("done")
@@ -189,8 +190,13 @@ def _left_alone(s: State, _: object) -> Step:
     return s, [End("closed") if s.rules.watching else End("needs_person", _CLOSED_EARLY)]
 
 
-def _barren(s: State, e: ev.Checkpointed) -> int:
-    return 0 if e.progress else s.barren + 1
+def _without_progress(s: State, e: ev.Checkpointed) -> int:
+    return 0 if e.progress else s.contexts_without_progress + 1
+
+
+def _go_on_afresh(s: State, e: ev.Checkpointed) -> Step:
+    counted = replace(s, contexts_without_progress=_without_progress(s, e))
+    return _fresh(counted, go_on=s.then != Fresh(go_on=False))
 
 
 def is_unfinished(s: State) -> bool:
@@ -227,8 +233,8 @@ def _resume_interrupted(s: State, _: Turn) -> Step:
 
 
 _PASSING = ("transient", "crash", "silence", "lost")
-_TURN = ("working", "parked")
-_LIVE = ("working", "parked", "checking", "waiting", "handing", "idle")
+_TURN: tuple[Phase, ...] = ("working", "parked")
+_LIVE: tuple[Phase, ...] = ("working", "parked", "checking", "waiting", "handing", "idle")
 _NO_PROGRESS = (
     "{s.rules.patience} sessions in a row changed no file, made no commit and read nothing new. "
     "Look at the notes, or raise --patience."
@@ -328,16 +334,16 @@ TABLE = (
         "working", _send_back),
 
     Row(("handing",), ev.Checkpointed, "no progress",
-        lambda s, e: 0 < s.rules.patience <= _barren(s, e),
+        lambda s, e: 0 < s.rules.patience <= _without_progress(s, e),
         "ended", _end("no_progress", _NO_PROGRESS)),
     Row(("handing",), ev.Checkpointed, "no session left",
         lambda s, e: s.sessions >= s.rules.max_sessions,
         "ended", _end("max_sessions", _MAX_SESSIONS)),
     Row(("handing",), ev.Checkpointed, "fresh context, waiting",
         lambda s, e: s.then == Fresh(go_on=False),
-        "idle", lambda s, e: _fresh(replace(s, barren=_barren(s, e)), go_on=False)),
+        "idle", _go_on_afresh),
     Row(("handing",), ev.Checkpointed, "fresh context", _always,
-        "working", lambda s, e: _fresh(replace(s, barren=_barren(s, e)))),
+        "working", _go_on_afresh),
 
     Row(("working",), ev.Stalled, "stalled: give up", lambda s, e: s.tries + 1 >= _TRIES,
         "idle", lambda s, e: _rest(replace(s, tries=0), End("needs_person", _NO_RESPONSE))),

@@ -1,7 +1,5 @@
 """A child process that is written to and read from without ever blocking."""
 
-from __future__ import annotations
-
 import os
 import selectors
 import subprocess

@@ -1,7 +1,5 @@
 """Ending everything that a run started, however it detached itself."""
 
-from __future__ import annotations
-
 import contextlib
 import time
 
@@ -33,7 +31,8 @@ def end_all(folder: str) -> None:
 
 
 def end(processes: list[psutil.Process], *, gently: bool = True) -> None:
-    for stop in (psutil.Process.terminate, psutil.Process.kill)[not gently :]:
+    kill = psutil.Process.kill
+    for stop in (psutil.Process.terminate, kill) if gently else (kill,):
         for process in processes:
             with contextlib.suppress(psutil.Error):
                 stop(process)

@@ -1,15 +1,13 @@
 """Starting a supervised run, or taking one up again."""
 
-from __future__ import annotations
-
 import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Literal
 
 from segue import files
-from segue.actions import measure, notes
 from segue.gauge import tiers
 from segue.memory import note
 from segue.memory.intake import Intake
@@ -18,7 +16,8 @@ from segue.relay import events as ev
 from segue.relay.driver import Driver
 from segue.relay.machine import Rules
 from segue.relay.supervisor import Supervisor
-from segue.store.runs import Run
+from segue.runs import notes
+from segue.runs.run import Run
 
 
 @contextmanager
@@ -26,8 +25,8 @@ def catching_signals() -> Iterator[list[int]]:
     """Note the signals that would end this process, so that it can end in good order."""
     caught: list[int] = []
     numbers = [signal.SIGINT, signal.SIGTERM]
-    # Under nohup, a hang-up is to be ignored.
-    numbers += [signal.SIGHUP] * (signal.getsignal(signal.SIGHUP) != signal.SIG_IGN)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
+        numbers.append(signal.SIGHUP)
     before = [signal.signal(number, lambda got, _: caught.append(got)) for number in numbers]
     try:
         yield caught
@@ -45,6 +44,7 @@ def rules_for(driver: Driver) -> Rules:
     config = driver.config
     left = float("inf") if config.max_time is None else config.max_time - driver.run.record.elapsed
     return Rules(
+        host=driver.run.host.title,
         max_sessions=config.max_sessions,
         patience=config.patience,
         retries=config.retries,
@@ -59,16 +59,16 @@ def carry(driver: Driver, words: str, caught: list[int]) -> None:
     """Take the driver's run to an outcome. `words` is the task, or a message on resuming."""
     run = driver.run
     driver.end_processes()
-    is_new = Ledger(run.db).newest("user") is None
+    is_new = run.ledger.newest("user") is None
     if words:
-        intake = Intake(Ledger(run.db), driver.session)
+        intake = Intake(run.ledger, driver.session)
         intake.hand_in(f"said:{time.time()}", "task" if is_new else "prompt", words)
     notes.take(run.home, run.id)
     begin = ev.Begin("task" if is_new else _way_back_in(driver), words)
-    if begin.how == "brief" and _was_cut_off(driver):
+    if begin.how == "brief" and not (_was_handed_off(driver) or driver.can_resume()):
         # The session that this one stands in for has been counted.
         run.record.counted = max(run.record.counted - 1, 0)
-    rules = replace(rules_for(driver), was_waiting=_is_waiting(Ledger(run.db)))
+    rules = replace(rules_for(driver), was_waiting=_is_waiting(run.ledger))
     Supervisor(driver, rules, caught).supervise(begin)
 
 
@@ -78,19 +78,15 @@ def _is_waiting(ledger: Ledger) -> bool:
     return bool(is_latest and written and note.parse(written.text).status == "waiting")
 
 
-def _was_cut_off(driver: Driver) -> bool:
+def _was_handed_off(driver: Driver) -> bool:
     ending = next((s.ending for s in driver.run.sessions if s.id == driver.session), "")
-    return not ending.startswith("handoff") and not driver.can_resume()
+    return ending.startswith("handoff")
 
 
-def _way_back_in(driver: Driver) -> str:
-    if not driver.can_resume():
+def _way_back_in(driver: Driver) -> Literal["brief", "resume"]:
+    if not driver.can_resume() or _was_handed_off(driver):
         return "brief"
-    card = driver.card()
-    ending = next((s.ending for s in driver.run.sessions if s.id == driver.session), "")
-    full = card.told and measure.now(card).tier >= tiers.WARNING and card.note
-    return (
-        "brief"
-        if card.stopped or card.escalation or ending.startswith("handoff") or full
-        else "resume"
-    )
+    tracked = driver.tracked()
+    session = tracked.session
+    is_full = session.context.told and session.turn.note and tracked.reading().tier >= tiers.WARNING
+    return "brief" if session.turn.stopped or session.handoff.escalation or is_full else "resume"

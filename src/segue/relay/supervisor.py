@@ -1,30 +1,29 @@
 """The relay's loop: events into the state machine, and its actions carried out."""
 
-from __future__ import annotations
-
 import signal
 import time
 from collections import deque
 from datetime import datetime
+from typing import Literal
 
 from segue import texts
-from segue.actions import briefing, checkpoint, finding, measure, progress, recording, scribe
 from segue.display import duration, one_line, tokens
 from segue.gauge import tiers
 from segue.gauge.reading import Reading
 from segue.gauge.window import Window
-from segue.memory.ledger import Ledger
 from segue.memory.quoting import quote
 from segue.memory.redaction import clean
 from segue.relay import commands, machine
 from segue.relay import events as ev
 from segue.relay.driver import Driver
-from segue.store import cards, signals
-from segue.store.runs import Run
+from segue.runs import checkpoint, finding, handover, progress, recording, scribe
+from segue.runs.run import Run
+from segue.session.events import TimedOut
+from segue.store import signals
 
 _SAVE_SECONDS = 2.0
 _LAST_WAIT_SECONDS = 20.0
-_PROMPTS = {
+_PROMPTS: dict[ev.Prompt, str] = {
     "go_on": texts.GO_ON,
     "resumed": texts.RESUMED,
     "interrupted": texts.AFTER_INTERRUPT,
@@ -59,7 +58,8 @@ class Supervisor:
         self._session_began = self._saved = time.monotonic()
         self._timer: float | None = None
         self._check: commands.Check | None = None
-        self._shown = self._lifted = self._overtime = ""
+        self._shown = self._lifted = ""
+        self._overtime: Literal["", "asked", "forced"] = ""
         self._end = ev.End("failed", "Segue itself failed; see errors.log in its home.")
         self._held_since = self._held_at = 0.0
         self._gaps: list[str] = []
@@ -67,7 +67,7 @@ class Supervisor:
         self.run.be_patient(self._waits_for_database)
 
     def _waits_for_database(self) -> bool:
-        """Claude Code works on meanwhile. Only a signal or the time cap ends the wait."""
+        """The host works on meanwhile. Only a signal or the time cap ends the wait."""
         now = time.monotonic()
         if now - self._held_at > 2:
             self._held_since = now
@@ -134,8 +134,7 @@ class Supervisor:
     def _past_timeout(self, late: float) -> list[ev.Event]:
         if not self._overtime:
             self._overtime = "asked"
-            with cards.Editing(self.run.home, self.driver.session) as card:
-                card.overtime = True
+            self.driver.tell(TimedOut())
         elif self._overtime == "asked" and late > min(max(self.config.session_timeout, 5), 300):
             self._overtime = "forced"
             return [ev.Overtime()]
@@ -171,7 +170,7 @@ class Supervisor:
 
     def _prompt(self, send: ev.Send) -> str:
         if send.what == "status":
-            denied = texts.DENIED * self.state.denied
+            denied = texts.DENIED.format(host=self.run.host.title) if self.state.denied else ""
             return texts.ASK_STATUS.format(note=self.run.note_path, denied=denied)
         if send.what == "check":
             return texts.CHECK_FAILED.format(output=quote(send.text))
@@ -179,7 +178,7 @@ class Supervisor:
 
     def _checked(self, status: int, output: str) -> ev.Checked:
         self._check = None
-        ledger, now = Ledger(self.run.db), time.time()
+        ledger, now = self.run.ledger, time.time()
         recording.catch_up(self.run)
         ledger.add(
             f"check:{now}",
@@ -196,17 +195,17 @@ class Supervisor:
         return ev.Checked(status == 0, f"$ {clean(self.config.until)}\n{output}")
 
     def _checkpoint(self, trigger: str) -> ev.Checkpointed:
-        card = self.driver.card()
+        tracked, session = self.driver.tracked(), self.driver.session
         self._show()
-        checkpoint.make(self.run, card, trigger)
-        self.run.end_session(card.session, f"handoff ({trigger})")
-        self.report.say(f"Handoff ({trigger}) at {measure.now(card).describe()}.")
-        return ev.Checkpointed(not self.config.patience or progress.made(self.run, card.session))
+        checkpoint.make(self.run, tracked, trigger)
+        self.run.end_session(session, f"handoff ({trigger})")
+        self.report.say(f"Handoff ({trigger}) at {tracked.reading().describe()}.")
+        return ev.Checkpointed(not self.config.patience or progress.made(self.run, session))
 
     def _fresh(self, action: ev.Fresh) -> None:
-        if not self.state.tries and scribe.is_needed(Ledger(self.run.db), self.config):
+        if not self.state.tries and scribe.is_needed(self.run, self.config):
             self.report.say(f"There is no fresh note, so {self.config.note_model} writes one.")
-            written = scribe.add_note(self.run, self.config, lambda: self._over() is not None)
+            written = scribe.add_note(self.run, self.driver.tracked(), lambda: bool(self._over()))
             if written.fault:
                 self.report.say(f"Going on without a note: {one_line(written.fault, 200)}")
         if over := self._over():
@@ -220,7 +219,7 @@ class Supervisor:
         if (gaps := recording.gaps(self.run)) != self._gaps:
             self._gaps = gaps
             if gaps:
-                self.driver.shortfall = briefing.warning(gaps)
+                self.driver.shortfall = handover.warning(gaps)
                 self.report.say(self.driver.shortfall)
 
     def _wait(self, wait: ev.Wait) -> None:
@@ -241,11 +240,13 @@ class Supervisor:
             self.report.update(session=len(self.run.sessions), reading=None)
         for news in self._signals.news():
             if news.kind == "compacted":
-                self.report.say("Claude Code compacted the context, and was given the brief.")
+                self.report.say(
+                    f"{self.run.host.title} compacted the context, and was given the brief."
+                )
                 self._mention_gaps()
             if news.kind == "fill" and news.session == self.driver.session:
                 fill, size, ceiling, *bounds = news.numbers
-                reading = Reading(fill, 0, Window(size, ceiling, ""), bounds)
+                reading = Reading(fill, 0, Window(size, ceiling), bounds)
                 self.report.update(reading=reading, cost=self.run.cost)
                 if news.detail == "lifted" and self._lifted != news.session:
                     self._lifted = news.session
@@ -276,7 +277,7 @@ class Supervisor:
         record, end = self.run.record, self._end
         record.outcome = end.outcome
         record.reason = self._no_room() if end.outcome == "no_room" else end.reason
-        check = Ledger(self.run.db).newest("check")
+        check = self.run.ledger.newest("check")
         if self.config.until and check and check.state != "ok" and end.outcome != "done":
             said = one_line(check.text.strip().rpartition("\n")[2], 200)
             record.reason += f" The --until check last failed ({check.state}). {said}".rstrip()
@@ -284,20 +285,20 @@ class Supervisor:
         record.waiting_until = 0.0
         self._save()
         if last := next(reversed(self.run.sessions), None):
-            card = finding.last_card(self.run)
-            measure.refresh(self.run.home, card)
-            checkpoint.make(self.run, card, end.outcome)
+            tracked = finding.last_session(self.run)
+            tracked.refresh()
+            checkpoint.make(self.run, tracked, end.outcome)
             if not last.ending:
                 self.run.end_session(last.id, end.outcome)
         if not (self.state.rules.watching and end.outcome in ("interrupted", "closed")):
             self._notify(summary(self.run))
 
     def _no_room(self) -> str:
-        card = self.driver.card()
-        ceiling = tokens(measure.now(card).window.ceiling)
-        start = f"at {tokens(card.start)} tokens" if card.start else "over the model's limit"
+        tracked = self.driver.tracked()
+        ceiling, fill = tokens(tracked.reading().window.ceiling), tracked.session.context.start
+        start = f"at {tokens(fill)} tokens" if fill else "over the model's limit"
         return (
             f"A fresh session starts {start}, and the ceiling is {ceiling}: that leaves under "
-            f"{tokens(tiers.LEAST_WORK)} to work in. Trim CLAUDE.md, MCP servers or the task, or "
-            "use a model with a larger window."
+            f"{tokens(tiers.LEAST_WORK)} to work in. Trim {self.run.host.instruction_files[0]}, "
+            "MCP servers or the task, or use a model with a larger window."
         )

@@ -1,7 +1,5 @@
 """The workflow file that a run is bound to."""
 
-from __future__ import annotations
-
 import os
 
 from segue import files

@@ -1,7 +1,5 @@
 """A run's SQLite file: its schema, and how an older one is brought up to date."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections.abc import Callable, Iterator

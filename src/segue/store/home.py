@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from segue import files
 from segue.errors import SegueError
@@ -17,6 +18,10 @@ def is_name(text: str) -> bool:
     """Whether an id from outside can serve as a file name."""
     plain = text.replace("-", "").replace("_", "")
     return len(text) <= 128 and plain.isascii() and plain.isalnum()
+
+
+def new_run_id() -> str:
+    return time.strftime("%Y%m%d-%H%M%S-") + os.urandom(3).hex()
 
 
 class Home:
@@ -67,7 +72,6 @@ class Home:
 
     def log_error(self, where: str, error: BaseException) -> str:
         """Keep a traceback, and return the log's path. Failing to is no further error."""
-        import time
         import traceback
 
         log = self.path("errors.log")

@@ -7,21 +7,35 @@ import time
 
 from segue import files
 from segue.store.home import Home
+from segue.values import TYPE_CHECKING, Value
+
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Kind = Literal[
+        "started", "prompt", "tool", "denied", "fill", "note", "halt", "stop", "failure",
+        "compacted", "relay",
+    ]  # fmt: skip
 
 _FILE = "events.jsonl"
 
 
-class Signal:
-    __slots__ = ("at", "detail", "kind", "numbers", "session")
+class Signal(Value):
+    at: float
+    session: str
+    kind: Kind
+    detail: str
+    numbers: list[int]
+    about: str = ""
+    """The tool that was denied, or the host's name for a failure."""
 
-    def __init__(self, at: float, session: str, kind: str, detail: str, numbers: list[int]) -> None:
-        self.at, self.session, self.kind = at, session, kind
-        self.detail, self.numbers = detail, numbers
 
-
-def record(home: Home, run: str, session: str, kind: str, detail: str = "", *numbers: int) -> None:
+def record(
+    home: Home, run: str, session: str, kind: Kind, detail: str = "", *numbers: int, about: str = ""
+) -> None:
     files.make_folder(home.run(run))
-    files.append(home.run(run, _FILE), json.dumps([time.time(), session, kind, detail, numbers]))
+    line = [time.time(), session, f"{kind} {about}".strip(), detail, numbers]
+    files.append(home.run(run, _FILE), json.dumps(line))
 
 
 class Reader:
@@ -42,7 +56,9 @@ class Reader:
         for line in lines:
             self._offset += len(line) + 1
             try:
-                found.append(Signal(*json.loads(line)))
-            except (ValueError, TypeError):
+                at, session, what, detail, numbers = json.loads(line)
+                kind, _, about = what.partition(" ")
+                found.append(Signal(at, session, kind, detail, numbers, about))
+            except (ValueError, TypeError, AttributeError):
                 continue  # Cut short by a full disk.
         return found

@@ -1,7 +1,5 @@
 """A workflow file's faults against the schema, by line."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -33,7 +31,8 @@ def faults(root: Node) -> list[Fault]:
     else:
         found += [*_recovery(section, layout), *_parts(section, layout), *_entries(section)]
     line, stale = state.staleness(root)
-    found += [Fault(line, f"The section is stale: {stale}.")] * bool(stale)
+    if stale:
+        found.append(Fault(line, f"The section is stale: {stale}."))
     return sorted(set(found))
 
 

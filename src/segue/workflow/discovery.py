@@ -1,7 +1,5 @@
 """Which of a project's files is its active workflow, and which tracker goes with it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -24,7 +22,8 @@ def active(candidates: Iterable[Path]) -> tuple[list[Path], list[SegueError]]:
             normalize("NFKC", data.replace(b"\0", b"").decode("utf-8", "replace"))
         ):
             try:
-                found += [path] * state.of(file.read(path)).is_active
+                if state.of(file.read(path)).is_active:
+                    found.append(path)
             except SegueError as error:
                 faults.append(error)
     return found, faults

@@ -1,7 +1,5 @@
 """Edits to a section's text that touch only the values that change."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any
@@ -116,7 +114,7 @@ class Draft:
         start = start if comment else len(self._text[:start].rstrip(" ")) - len(self._newline)
         self._text = self._text[:start] + comment + self._text[end:]
         colon = self._after_key(node)
-        self._splice(colon, colon, " []" * (len(items) == 1))
+        self._splice(colon, colon, " []" if len(items) == 1 else "")
 
     def _walk(self, keys: Keys) -> tuple[Node, Node, Keys]:
         """The last node on the way that exists, its parent, and the keys that are left."""

@@ -1,8 +1,5 @@
 """Reading a workflow file, and changing it whole or not at all."""
 
-from __future__ import annotations
-
-import codecs
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -23,10 +20,10 @@ def edit(path: Path, change: Callable[[Draft], None], *, blank: str = "") -> Non
     def changed(before: bytes | None) -> bytes:
         text = "" if blank and before is None else _decode(before, path)
         if blank and not tree.parse(text, str(path)):
-            text += "\n" * (text[-1:] not in "\r\n") + blank
+            text += blank if text[-1:] in "\r\n" else f"\n{blank}"
         draft = Draft(text, _parse(text, path), str(path))
         change(draft)
-        after = codecs.BOM_UTF8 * (before or b"").startswith(codecs.BOM_UTF8) + draft.text.encode()
+        after = rewriting.encoded_like(before, draft.text)
         try:
             _parse(_decode(after, path), path)
         except SegueError as error:

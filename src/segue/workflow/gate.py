@@ -1,7 +1,5 @@
 """The compaction gate: the question that a workflow asks between phases, and what follows it."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil

@@ -1,7 +1,5 @@
 """The resumption prompt and the compaction alert. Whatever comes from a file is quoted."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from segue import texts
@@ -62,7 +60,7 @@ def position(state: State) -> list[str]:
     phase = (state.current_phase is not None and str(state.current_phase), state.current_phase_name)
     stamps = {"Last checkpoint": state.last_checkpoint, "Updated": state.updated_at}
     return [
-        f"Phase {': '.join(part for part in phase if part)}" * any(phase),
+        f"Phase {': '.join(part for part in phase if part)}" if any(phase) else "",
         state.current_activity and f"Activity: {state.current_activity}",
         ". ".join(f"{name} {value}" for name, value in stamps.items() if value),
         state.stale and f"Stale: {state.stale}",
@@ -104,7 +102,7 @@ def _unapplied(state: State) -> list[str]:
 
 def _agents(state: State) -> list[str]:
     newest = list(reversed(state.agent_summaries.items()))
-    names = ", ".join(name for name, _ in newest) * (len(newest) > 2)
+    names = ", ".join(name for name, _ in newest) if len(newest) > 2 else ""
     return [names, *(f"{name}: {text}" for name, text in newest)]
 
 

@@ -1,7 +1,5 @@
 """The resumption section's fields, and where each layout keeps them."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,10 +31,7 @@ def word(node: Node) -> str:
 
 
 def _one_of(choices: tuple[str, ...]) -> Kind:
-    return Kind(
-        "one of " + ", ".join(choices),
-        lambda n: word(n) if word(n) in choices else None,
-    )
+    return Kind("one of " + ", ".join(choices), lambda n: word(n) if word(n) in choices else None)
 
 
 TEXT = Kind("text", lambda n: n.value if n.kind == "scalar" else None)

@@ -1,7 +1,5 @@
 """A workflow's state as plain values, read leniently from any layout."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The open items of a WORKTRACKER.md: rows of tables with a status, and unticked boxes."""
 
-from __future__ import annotations
-
 import re
 
 _CLOSED = re.compile(

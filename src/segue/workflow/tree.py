@@ -167,7 +167,8 @@ class _Builder:
             else:
                 child = self.value(child, depth)
                 assert child.key is not None
-                node.doubled += [child.key] * (child.key.value in node.pairs)
+                if child.key.value in node.pairs:
+                    node.doubled.append(child.key)
                 node.pairs[child.key.value] = child
             node.end = child.end
         node.end = event.end_mark.index if node.flow else node.end

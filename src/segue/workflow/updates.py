@@ -1,7 +1,5 @@
 """The update protocol: what each event changes in the resumption section."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections.abc import Mapping, Sequence

@@ -1,1 +1,0 @@
-"""Steps that join the parts below them."""

@@ -1,1 +1,0 @@
-"""Everything that Segue knows about its host, Claude Code."""

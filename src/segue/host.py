@@ -1,0 +1,93 @@
+"""The seam: all that the rest of Segue may ask of the program that runs the model.
+
+Hooks reach a host the other way, through `reactions/`, and the relay through a `Driver`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+from segue.config import Config
+from segue.gauge.steps import Context
+from segue.gauge.tail import Tail
+from segue.memory.facts import Does, Row
+from segue.store.home import Home
+
+if TYPE_CHECKING:
+    from segue.gauge.window import CompactionRules
+
+
+@dataclass(frozen=True)
+class Written:
+    """What came of asking a model one question."""
+
+    text: str = ""
+    cost: float = 0.0
+    fault: str = ""
+
+
+class Transcripts(Protocol):
+    def require(self, path: str) -> None:
+        """Refuse a file that is not one of this host's transcripts."""
+
+    def newest_of(self, project: str) -> str: ...
+
+    def session_of(self, path: str) -> str: ...
+
+    def with_subagents(self, path: str) -> list[str]: ...
+
+    def rows(self, path: str, offset: int = 0) -> Iterator[Row]: ...
+
+    def contexts(self, path: str) -> Iterator[Context]: ...
+
+    def cost(self, path: str) -> float:
+        """In dollars; 0 where the host does not say."""
+
+    def began(self, path: str) -> float:
+        """The time of its first row, which for a fork is before the session's own start."""
+
+    def shared_until(self, fork: str, origin: str) -> float:
+        """The time up to which `fork` is the conversation of `origin`; 0 if it never is."""
+
+
+class Host(Protocol):
+    title: str
+    tools: Mapping[str, Does]
+    instruction_files: tuple[str, ...]
+
+    @property
+    def transcripts(self) -> Transcripts: ...
+
+    def find_transcript(self, session: str, expected: str = "") -> str: ...
+
+    def tail(self, path: str) -> Tail: ...
+
+    def own_folder(self) -> str: ...
+
+    def settings_files(self, project: str) -> list[str]:
+        """The files that its settings come from, the user's own first."""
+
+    def compaction_settings(self, project: str) -> dict[str, Any]:
+        """In a form that a session can keep, for `compaction_rules`."""
+
+    def compaction_rules(self, settings: dict[str, Any]) -> CompactionRules: ...
+
+    def is_installed_as_automatic(self, home: Home, project: str, pid: int) -> bool: ...
+
+    def calling_session(self) -> str:
+        """The session that started this process, if one did."""
+
+    def session_in(self, pid: int) -> str:
+        """The session that a live process of the host has open."""
+
+    def environment(self, **more: str) -> dict[str, str]:
+        """Ours, without the marks of any session that we were started from."""
+
+    def skill_text(self, name: str) -> str: ...
+
+    def ask(
+        self, config: Config, system: str, prompt: str, project: str, cancelled: Callable[[], bool]
+    ) -> Written:
+        """One answer from the model that writes missing notes, with no tools."""

@@ -1,0 +1,1 @@
+"""The programs that Segue looks after. Nothing below this package knows any of them."""

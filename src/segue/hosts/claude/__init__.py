@@ -1,0 +1,1 @@
+"""Everything that Segue knows about Claude Code."""

@@ -1,0 +1,74 @@
+"""Claude Code as a `Host`. What the hot path does not need is imported when it is asked for."""
+
+from __future__ import annotations
+
+from segue.hosts.claude import places, tail
+from segue.hosts.claude.compaction import Compaction
+from segue.hosts.claude.toolset import TOOLS
+from segue.values import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any
+
+    from segue.config import Config
+    from segue.host import Host, Transcripts, Written
+    from segue.memory.facts import Does
+    from segue.store.home import Home
+
+
+class ClaudeCode:
+    title = "Claude Code"
+    instruction_files: tuple[str, ...] = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+    tools: Mapping[str, Does] = TOOLS
+    find_transcript = staticmethod(places.find_transcript)
+    tail = staticmethod(tail.read)
+    own_folder = staticmethod(places.config_folder)
+    settings_files = staticmethod(places.settings_files)
+    calling_session = staticmethod(places.calling_session)
+
+    @property
+    def transcripts(self) -> Transcripts:
+        from segue.hosts.claude.transcripts import transcript
+
+        return transcript
+
+    def compaction_settings(self, project: str) -> dict[str, Any]:
+        from segue.hosts.claude import settings
+
+        return settings.compaction(project)
+
+    def compaction_rules(self, settings: dict[str, Any]) -> Compaction:
+        return Compaction(**settings)
+
+    def is_installed_as_automatic(self, home: Home, project: str, pid: int) -> bool:
+        from segue.hosts.claude import live
+        from segue.store import installs
+
+        install = installs.covering(home, project, live.profile_of(pid))
+        return bool(install and install.auto)
+
+    def session_in(self, pid: int) -> str:
+        from segue.hosts.claude import live
+
+        return found.session if (found := live.of_process(pid)) else ""
+
+    def environment(self, **more: str) -> dict[str, str]:
+        from segue.hosts.claude import launch
+
+        return launch.environment(**more)
+
+    def skill_text(self, name: str) -> str:
+        from segue.hosts.claude.plugin import writer
+
+        return writer.skill_text(name)
+
+    def ask(
+        self, config: Config, system: str, prompt: str, project: str, cancelled: Callable[[], bool]
+    ) -> Written:
+        from segue.hosts.claude import asking
+
+        return asking.ask(config, system, prompt, project, cancelled)
+
+
+CLAUDE: Host = ClaudeCode()

@@ -1,0 +1,70 @@
+"""What Claude Code's drivers share: how it is launched, and how its refusals are put."""
+
+import os
+import shlex
+import uuid
+
+from segue import files, limits, texts
+from segue.display import one_line
+from segue.hosts.claude import launch, settings
+from segue.hosts.claude.plugin import writer
+from segue.memory.redaction import clean
+from segue.relay import processes
+from segue.relay.driver import Driver
+from segue.relay.events import Turn
+from segue.runs import notes
+
+NO_HOOKS = (
+    "Segue's hooks do not run in this Claude Code, so it cannot {loss}. Look for "
+    "allowManagedHooksOnly or disableAllHooks in the settings, and run `segue doctor`."
+)
+
+
+class ClaudeDriver(Driver):
+    def prepare_launch(self, *, resume: bool) -> tuple[list[str], dict[str, str]]:
+        """The host's arguments and environment. Whatever the run left running is ended first."""
+        self.end_processes()
+        notes.take(self.home, self.run.id)
+        self.claim(self.session if resume else str(uuid.uuid4()))
+        note = str(self.run.note_path)
+        environment = launch.environment(
+            SEGUE_HOME=self.home.root,
+            SEGUE_NOTE_PATH=note,
+            ICC_HANDOFF_PATH=note,
+            **{processes.MARK: str(self.run.folder)},
+        )
+        plugin = ["--plugin-dir", str(writer.write(self.home.root))]
+        session = ["--resume" if resume else "--session-id", self.session]
+        return [*self._arguments(note), *plugin, *session], environment
+
+    def _arguments(self, note: str) -> list[str]:
+        project = self.run.record.project
+        appended, rest = launch.take(self.run.record.claude_args, "--append-system-prompt")
+        paths, rest = launch.take(rest, "--append-system-prompt-file")
+        appended += [files.read_text(os.path.join(project, p), limits.TASK_BYTES) for p in paths]
+        system = "\n\n".join([*appended, texts.SYSTEM.format(note=note), texts.UNATTENDED])
+        given = {argument.partition("=")[0] for argument in rest}
+        mode = self.config.permission_mode
+        if not (mode or settings.default_permission_mode(project, rest)):
+            mode = "acceptEdits"
+        if mode and not given & {"--permission-mode", "--dangerously-skip-permissions"}:
+            rest += ["--permission-mode", mode]
+        if self.config.model and "--model" not in given:
+            rest += ["--model", self.config.model]
+        return [*rest, "--append-system-prompt", system]
+
+    def report_denial(self, tool: str, subject: str) -> None:
+        rule = tool
+        if tool == "Bash" and subject.split():
+            rule = f"Bash({clean(subject).split()[0]} *)"
+        flag = f"-- --allowedTools {shlex.quote(rule)}"
+        if flag not in self.run.record.denied:
+            self.run.record.denied.append(flag)
+            what = one_line(clean(f"{tool} {subject}"), 120)
+            self.report.say(f"Claude Code denied {what}. To allow it, add: {flag}")
+
+    def blocked_by_hook(self, said: str) -> Turn:
+        """Someone else's hook has ended the turn. Going on would only defy it."""
+        words = one_line(clean(said.partition("Original prompt:")[0]), 600)
+        reason = f"A hook of Claude Code's stopped the work: {words or 'it gave no reason.'}"
+        return Turn(reason, "person")

@@ -1,0 +1,85 @@
+"""Taking values out of the host's JSON, where any field can be missing or of another type."""
+
+from __future__ import annotations
+
+import json
+
+from segue.session.events import Sized
+from segue.values import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import Any
+
+_decode = json.JSONDecoder(strict=False).raw_decode
+
+
+def text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def tables(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def number(value: object) -> float:
+    plausible = isinstance(value, int | float) and not isinstance(value, bool)
+    return value if plausible and 0 <= value < 1e15 else 0  # type: ignore[operator,return-value]
+
+
+def count(value: object) -> int:
+    return int(number(value))
+
+
+def objects(line: bytes) -> list[dict[str, Any]]:
+    """The JSON objects on a line: usually one, two if writers collided, none if it is broken."""
+    rest = line.decode("utf-8", "replace").lstrip("\ufeff\0 \t")
+    found = []
+    while rest.startswith("{"):
+        try:
+            value, end = _decode(rest)
+        except (ValueError, RecursionError):
+            break
+        found.append(value)
+        rest = rest[end:].lstrip()
+    return found
+
+
+def content_text(content: object) -> str:
+    """The text of a message's or a tool result's content."""
+    if isinstance(content, str):
+        return content
+    return "\n".join(text(b.get("text")) for b in tables(content) if b.get("type") == "text")
+
+
+def input_tokens(usage: dict[str, Any]) -> int:
+    keys = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    return sum(count(usage.get(key)) for key in keys)
+
+
+def usage(message: dict[str, Any]) -> dict[str, Any]:
+    """With an advisor, the top level adds up two passes over the same context."""
+    top = table(message.get("usage"))
+    passes = [p for p in tables(top.get("iterations")) if p.get("type") == "message"]
+    return passes[-1] if passes and input_tokens(passes[-1]) else top
+
+
+def fill(message: dict[str, Any]) -> int:
+    """The four usage counts of a response, or 0 if it is not a real one."""
+    counts = {} if message.get("model") == "<synthetic>" else usage(message)
+    return input_tokens(counts) and input_tokens(counts) + count(counts.get("output_tokens"))
+
+
+def sized(usage: dict[str, Any]) -> Sized:
+    """The host's account of a context, as a control request and a module both get it."""
+    ceiling = usage.get("isAutoCompactEnabled") and usage.get("autoCompactThreshold")
+    # Older hosts, such as 2.1.287, give a category only its name.
+    categories = {
+        text(category.get("id") or category.get("name")).lower(): count(category.get("tokens"))
+        for category in tables(usage.get("categories"))
+        if category.get("kind") in ("used", "buffer")
+    }
+    return Sized(count(usage.get("rawMaxTokens")), count(ceiling), categories)

@@ -1,0 +1,20 @@
+"""What each of Claude Code's errors calls for."""
+
+import re
+
+from segue.relay.events import Fault
+
+_TOO_LONG = ("prompt_too_long", "blocking_limit", "rapid_refill_breaker")
+_FOR_A_PERSON = ("authentication_failed", "billing_error", "oauth_org_not_allowed")
+_SPENT = re.compile(r"spend(ing)? (limit|cap)|specified .{0,20}usage limits|credit balance", re.I)
+
+
+def kind(error: str, text: str, *, status: int = 0, reason: str = "") -> Fault:
+    if error in _FOR_A_PERSON or status in (401, 402, 403) or _SPENT.search(text):
+        return "person"
+    if reason in _TOO_LONG or "prompt is too long" in text.lower():
+        return "too_long"
+    if reason in ("max_turns", "budget_exhausted"):
+        return "fatal"
+    bad_request = error in ("invalid_request", "model_not_found") or status in (400, 404, 413)
+    return "refused" if bad_request else "transient"

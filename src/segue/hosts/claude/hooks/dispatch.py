@@ -1,0 +1,80 @@
+"""From each of Claude Code's hook events to Segue's reaction."""
+
+from __future__ import annotations
+
+from segue import texts
+from segue.hosts.claude import edge
+from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.claude.hooks import hookio
+from segue.reactions.reaction import Reaction
+from segue.runs.tracking import Tracked
+from segue.session.events import Prompted
+from segue.store.home import Home, is_name
+from segue.values import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import Any
+
+_IN_A_TURN = ("UserPromptSubmit", "PreToolUse", "PostToolBatch", "Stop", "StopFailure")
+
+
+def respond(home: Home, arguments: list[str]) -> bytes:
+    """`arguments` has the event, then which part of the brief or the user's own status line."""
+    name, more, *_ = *arguments, "", ""
+    if name == "statusline":
+        from segue.hosts.claude.hooks import statusline
+
+        return statusline.respond(home, more)
+    raw, _ = hookio.read_object()
+    event, hook = edge.text(raw.get("hook_event_name")) or name, hookio.parse(raw)
+    if raw.get("agent_id") or not is_name(hook.session):
+        return b""
+    if event == "SessionStart":
+        from segue.hosts.claude.hooks import parts
+
+        part = int(more) if more.isdecimal() else 1
+        return hookio.encode(parts.start(home, hook, edge.text(raw.get("source")), part), event)
+    reaction = Reaction(Tracked.load(home, CLAUDE, hook.session, wait=3.0), hook)
+    if name == "module":
+        from segue.hosts.claude.hooks import module
+
+        return module.respond(reaction, event, raw)
+    if event == "PreCompact":
+        from segue.reactions import restoring
+
+        reaction.attach(at_boundary=True)
+        restoring.before_compaction(reaction, edge.text(raw.get("trigger")))
+        return texts.STEER_SUMMARY.encode()
+    if event == "SessionEnd":
+        from segue.reactions import contexts
+
+        contexts.on_end(reaction, is_clear=raw.get("reason") == "clear")
+    elif event in _IN_A_TURN:
+        _in_a_turn(reaction, event, raw)
+    return hookio.encode(reaction.answer, event)
+
+
+def _in_a_turn(reaction: Reaction, event: str, raw: dict[str, Any]) -> None:
+    from segue.reactions import turns
+
+    reaction.attach()
+    if event == "UserPromptSubmit":
+        prompt = edge.text(raw.get("prompt"))
+        turns.on_prompt(reaction, _prompted(prompt), has_brief=texts.BRIEF_TITLE in prompt)
+    elif event == "PreToolUse":
+        turns.on_tool(reaction, hookio.tool_call(raw))
+    elif event == "PostToolBatch":
+        turns.on_batch(reaction)
+    else:
+        tasks = edge.tables(raw.get("background_tasks"))
+        agents = sum(task.get("type") == "subagent" for task in tasks)
+        error = edge.text(raw.get("error")) if event == "StopFailure" else None
+        turns.on_stop(reaction, edge.text(raw.get("last_assistant_message")), agents, error)
+
+
+def _prompted(prompt: str) -> Prompted:
+    if prompt.lstrip().startswith("<task-notification"):
+        return Prompted("host")
+    if prompt.startswith(("Segue: ", texts.BRIEF_TITLE)):
+        return Prompted("segue")
+    return Prompted("user", asks_for_handoff=prompt.lstrip().startswith("/segue:handoff"))

@@ -1,0 +1,95 @@
+"""What Claude Code gives a hook, and the form in which it takes the answer."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from segue import limits
+from segue.hosts.claude import edge, places, tail
+from segue.hosts.claude.toolset import TOOLS
+from segue.reactions.messages import Answer, Hook, ToolCall
+from segue.values import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from segue.memory.facts import Fact
+
+_PATIENCE = 2.0
+
+
+def read_object(descriptor: int = 0) -> tuple[dict[str, Any], bytes]:
+    """One JSON object, and its bytes. It does not wait for the end of the input."""
+    import select
+
+    data = bytearray()
+    while len(data) <= limits.LINE_BYTES and select.select([descriptor], [], [], _PATIENCE)[0]:
+        chunk = os.read(descriptor, 1 << 20)
+        data += chunk
+        # Parsing at each chunk that ends in a brace would take quadratic time on a long input.
+        more = len(data) > 1 << 16 and chunk and select.select([descriptor], [], [], 0.002)[0]
+        if not more and (found := b"}" in chunk and edge.objects(bytes(data).lstrip())):
+            return found[0], bytes(data)
+        if not chunk:
+            return (edge.objects(bytes(data).lstrip()) or [{}])[0], bytes(data)
+    if len(data) > limits.LINE_BYTES:
+        raise ValueError(f"the input is over the limit of {limits.LINE_BYTES // limits.MB} MB")
+    return {}, bytes(data)
+
+
+def tool_call(raw: dict[str, Any]) -> ToolCall:
+    tool, given = edge.text(raw.get("tool_name")), edge.table(raw.get("tool_input"))
+    does, said = TOOLS.get(tool, "other"), edge.content_text(raw.get("tool_response"))
+    return ToolCall(
+        id=edge.text(raw.get("tool_use_id")),
+        tool=tool,
+        does=does,
+        path=edge.text(given.get("file_path")),
+        command=edge.text(given.get("command")) if does == "runs" else "",
+        size=tail.size(raw.get("tool_response")),
+        was_refused=said.startswith(f"Permission to use {tool} ") and "has been denied" in said,
+    )
+
+
+def parse(raw: dict[str, Any]) -> Hook:
+    calls = edge.tables(raw.get("tool_calls"))
+
+    def facts() -> Iterable[Fact]:
+        from segue.hosts.claude.transcripts import tools
+
+        return tools.of_batch(calls)
+
+    folder = edge.text(raw.get("cwd"))
+    project = edge.text(edge.table(raw.get("workspace")).get("project_dir"))
+    project = project or os.getenv("CLAUDE_PROJECT_DIR") or folder or os.getcwd()
+    return Hook(
+        session=edge.text(raw.get("session_id")),
+        transcript=edge.text(raw.get("transcript_path")),
+        project=project,
+        folder=folder or project,
+        pid=places.calling_process(),
+        model_window=edge.count(edge.table(raw.get("context_window")).get("context_window_size")),
+        can_write=raw.get("permission_mode") != "plan",
+        calls=[tool_call(call) for call in calls],
+        facts=facts,
+    )
+
+
+def encode(answer: Answer, event: str) -> bytes:
+    specific: dict[str, str] = {}
+    encoded: dict[str, object] = {}
+    if answer.context:
+        specific["additionalContext"] = answer.context
+    if answer.deny:
+        specific.update(permissionDecision="deny", permissionDecisionReason=answer.deny)
+    elif answer.allow:
+        specific["permissionDecision"] = "allow"
+    if specific:
+        encoded["hookSpecificOutput"] = {"hookEventName": event, **specific}
+    if answer.notice:
+        encoded["systemMessage"] = answer.notice
+    if answer.stop:
+        encoded.update({"continue": False, "stopReason": answer.stop})
+    return json.dumps(encoded).encode() if encoded else b""

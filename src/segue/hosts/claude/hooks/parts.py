@@ -1,0 +1,98 @@
+"""SessionStart, whose text comes in parts, each within what the host passes on from one hook."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from segue import files, texts
+from segue.hosts.claude.adapter import CLAUDE
+from segue.limits import PARTS
+from segue.reactions import contexts
+from segue.reactions.messages import Answer, Hook
+from segue.reactions.reaction import Reaction
+from segue.runs.tracking import Tracked
+from segue.session import saved
+from segue.store.home import Home
+
+_PART = 9600
+"""The host's limit is 10,000, counted in UTF-16 units, and each part gets a label."""
+_WAIT = 55.0
+_CAUSES: tuple[contexts.Cause, ...] = ("startup", "fork", "clear", "compact")
+
+
+def start(home: Home, hook: Hook, source: str, part: int) -> Answer:
+    cause = next((cause for cause in _CAUSES if cause == source), None) or "resume"
+    try:
+        home.prepare()
+        with files.Lock(saved.path(home, hook.session, "start"), _WAIT):
+            return _shared(home, hook, cause, part)
+    except OSError as error:
+        from segue.reactions import restoring
+
+        home.log_error("SessionStart", error)
+        reaction = Reaction(Tracked.load(home, CLAUDE, hook.session), hook)
+        restoring.without_store(reaction, cause, error, _fits)
+        pieces = label(split(reaction.answer.context))
+        return Answer("".join(pieces[part - 1 : part]), reaction.answer.notice if part == 1 else "")
+
+
+def is_starting(home: Home, session: str) -> bool:
+    return files.is_locked(saved.path(home, session, "start"))
+
+
+def _shared(home: Home, hook: Hook, cause: contexts.Cause, part: int) -> Answer:
+    """The hooks of one start run at once. The first to come does the work for all of them."""
+    waiting, is_shared = saved.path(home, hook.session, "parts"), cause in ("compact", "clear")
+    left, notice = _load(waiting) if is_shared else {}, ""
+    if str(part) not in left:
+        reaction = Reaction(Tracked.load(home, CLAUDE, hook.session, wait=3.0), hook)
+        contexts.on_start(reaction, cause, _fits)
+        pieces, notice = label(split(reaction.answer.context)), reaction.answer.notice
+        left = {str(n): "".join(pieces[n - 1 : n]) for n in range(1, PARTS + 1)}
+    context = left.pop(str(part), "")
+    if left and is_shared:
+        files.replace(waiting, json.dumps(left).encode(), durable=False)
+    elif os.path.exists(waiting):
+        os.unlink(waiting)
+    return Answer(context, notice)
+
+
+def _load(path: str) -> dict[str, str]:
+    try:
+        with open(path, "rb") as file:
+            return dict(json.load(file))
+    except (FileNotFoundError, ValueError):
+        return {}
+
+
+def _fits(text: str) -> bool:
+    return len(split(text)) <= PARTS
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def split(text: str) -> list[str]:
+    """Cut at line ends, and within a line only if it is longer than a part."""
+    pieces, room = [""], _PART
+    for line in text.splitlines(keepends=True):
+        width = _PART if _units(line) <= _PART or line.isascii() else _PART // 2
+        for start in range(0, len(line), width - 2):
+            piece = line[start : start + width - 2]
+            if start and line[0] == ">":
+                piece = f"> {piece}"  # It must not begin a part as if it were unquoted.
+            if _units(piece) > room:
+                pieces.append("")
+                room = _PART
+            pieces[-1] += piece
+            room -= _units(piece)
+    return pieces
+
+
+def label(pieces: list[str]) -> list[str]:
+    if len(pieces) == 1:
+        return pieces
+    total = len(pieces)
+    return [texts.PART.format(number=n, total=total) + piece for n, piece in enumerate(pieces, 1)]

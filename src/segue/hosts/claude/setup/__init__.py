@@ -1,0 +1,1 @@
+"""Adding Segue to Claude Code, checking that, and undoing it."""

@@ -1,0 +1,123 @@
+"""The doctor's checks of Claude Code, and of what was installed in it."""
+
+import json
+import shlex
+import subprocess
+import time
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from segue import config
+from segue.hosts.claude import edge, launch, places, settings
+from segue.hosts.claude.plugin import writer
+from segue.hosts.claude.setup import install, plugins, settings_file
+from segue.session import saved
+from segue.store import installs
+from segue.store.home import Home
+from segue.upkeep import pruning, repair
+from segue.upkeep.doctor import RECENT_SECONDS, Finding
+
+_INSTALL = "Run `segue install`."
+
+
+class Checks:
+    def __init__(self, home: Home, project: str) -> None:
+        self.home, self.project = home, project
+        self.layers = {path: settings.read(path) for path in places.settings_files(project)}
+        enabled = [
+            edge.table(s.get("enabledPlugins")).get(install.PLUGIN) for s in self.layers.values()
+        ]
+        self.installed = next((on for on in reversed(enabled) if on is not None), False) is True
+        self.hook_command = writer.command(home.root, "PostToolBatch")
+        entries = [layer.get("statusLine") for layer in self.layers.values()]
+        ours = [e["command"] for e in entries if e and install.chained(e) is not None]
+        self.status_command = (
+            shlex.split(ours[-1]) if ours else writer.status_command(home.root, "")
+        )
+
+    def host(self) -> Iterator[Finding]:
+        host = launch.require(config.load(self.home.root, self.project).claude)
+        version, oldest = launch.dotted(launch.version(host)), launch.dotted(launch.OLDEST)
+        yield Finding("ok", f"{version} at {host} (Segue needs {oldest} or newer)")
+
+    def settings(self) -> Iterator[Finding]:
+        for path, layer in self.layers.items():
+            settings_file.read(Path(path))
+            for key in ("disableAllHooks", "allowManagedHooksOnly"):
+                if layer.get(key) and settings.merged(self.project).get(key):
+                    detail = f"Hooks are disabled by {key} in {path}."
+                    yield Finding("problem", detail, "Remove that key.")
+
+    def plugin(self) -> Iterator[Finding]:
+        if not self.installed:
+            self.home.prepare()
+            writer.write(self.home.root)
+            yield Finding("note", "Not installed. `segue run` works without it.", _INSTALL)
+        elif not writer.is_current(self.home.root):
+            yield Finding("problem", "The plugin is missing, or another Segue wrote it.", _INSTALL)
+        else:
+            yield Finding("ok", f"installed from {writer.folder(self.home.root)}")
+
+    def status_line(self) -> Iterator[Finding]:
+        shown = [path for path, layer in self.layers.items() if layer.get("statusLine")]
+        ours = [install.chained(self.layers[path]["statusLine"]) is not None for path in shown]
+        if any(ours) and not ours[-1]:
+            fix = "Run `segue install --project` here to show both."
+            yield Finding("problem", f"It is masked by the status line in {shown[-1]}.", fix)
+        elif any(ours):
+            yield Finding("ok", f"set in {shown[-1]}")
+        elif self.installed:
+            yield Finding("problem", "Segue's status line is not set.", _INSTALL)
+
+    def module(self) -> Iterator[Finding]:
+        sessions = Path(self.home.path("sessions"))
+        faults = [*sessions.glob("*.fault"), *sessions.glob("*.hung")]
+        latest = max(faults, key=lambda path: path.stat().st_mtime, default=None)
+        if latest and time.time() - latest.stat().st_mtime < RECENT_SECONDS:
+            detail = f"It gave up in a session: {latest.read_text('utf-8', 'replace')[:300]}"
+            yield Finding("problem", detail, f"Mend any error below, then delete {latest}.")
+        record = installs.covering(self.home, self.project, places.config_folder())
+        if record and record.auto:
+            host = launch.find(config.load(self.home.root, self.project).claude)
+            if obstacle := plugins.why_no_modules(host, str(sessions)):
+                detail = f"Automatic mode cannot work: {obstacle}"
+                yield Finding("problem", detail, "Sessions use assisted mode.")
+            else:
+                yield Finding("ok", "automatic mode is on, and Claude Code loads modules")
+
+    def hooks(self) -> Iterator[Finding]:
+        """Show both commands a session that is full, and see what they say."""
+        session = f"doctor-{uuid.uuid4().hex}"
+        transcript = Path(self.home.path("sessions", session + ".jsonl"))
+        usage = {"input_tokens": 10**9}
+        given = {"session_id": session, "transcript_path": str(transcript), "cwd": self.project}
+        self.home.prepare()
+        if repair.read_only(self.home):
+            return  # They would fail for a cause that has been named.
+        try:
+            transcript.write_text(json.dumps({"type": "assistant", "message": {"usage": usage}}))
+            shown = _run(self.status_command[:5], given)
+            answer = _run(self.hook_command, given | {"hook_event_name": "PostToolBatch"})
+        finally:
+            if probed := saved.load(self.home, session):
+                pruning.remove(self.home, {probed.run})
+            transcript.unlink(missing_ok=True)
+        if "Segue:" in answer and "%" in shown:
+            yield Finding("ok", "the hook and the status line both answer")
+        else:
+            yield Finding("problem", "The hook or the status line gave no answer.", _INSTALL)
+
+
+def _run(command: list[str], given: dict[str, str]) -> str:
+    try:
+        done = subprocess.run(
+            command,
+            input=json.dumps(given).encode(),
+            env=launch.environment(),
+            capture_output=True,
+            timeout=5,
+        )
+    except subprocess.TimeoutExpired:
+        return ""
+    return done.stdout.decode("utf-8", "replace")

@@ -1,0 +1,168 @@
+"""The host's stream-json: its events as values, and the lines that it takes in."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from segue.display import whole
+from segue.hosts.claude import edge
+from segue.hosts.claude.transcripts import tools
+from segue.memory.facts import Called
+from segue.session.events import Sized
+from segue.values import Value
+
+_NOT_AGENTS = ("bash", "shell", "monitor")
+
+
+class Began(Value):
+    """A turn."""
+
+    session: str
+
+
+class Requesting(Value):
+    """The host is calling the model, with all that has been reported to it so far."""
+
+
+class Responded(Value):
+    """A whole response of the model, to the main conversation or to a subagent."""
+
+    main: bool
+
+
+class Finished(Value):
+    call: str
+
+
+class Faulted(Value):
+    """The host's name for an API error. With `retrying`, it will try again by itself."""
+
+    error: str
+    retrying: bool
+
+
+class Limited(Value):
+    resets_at: float
+
+
+class Agents(Value):
+    running: int
+
+
+class Cleared(Value):
+    pass
+
+
+class Spent(Value):
+    dollars: float
+
+
+class Result(Value):
+    session: str
+    text: str
+    failed: bool
+    reason: str
+    status: int
+    cost: float
+    denials: tuple[Called, ...]
+
+
+Event = (
+    Began | Responded | Called | Finished | Faulted | Limited | Agents | Cleared | Spent | Sized
+) | (Requesting | Result)
+
+
+def prompt(text: str) -> bytes:
+    """`client_composed` keeps the host from inlining an @path, or running a leading /command."""
+    return _line(
+        type="user", message={"role": "user", "content": whole(text)}, client_composed=True
+    )
+
+
+def _line(**fields: object) -> bytes:
+    return json.dumps(fields).encode() + b"\n"
+
+
+def _control(subtype: str, **more: str) -> bytes:
+    return _line(type="control_request", request_id=subtype, request={"subtype": subtype, **more})
+
+
+CLEAR = _line(type="user", message={"role": "user", "content": "/clear"})
+INTERRUPT = _control("interrupt")
+ASK_COST = _control("get_session_cost")
+ASK_SIZE = _control("get_context_usage", detail="summary")
+
+
+def parse(line: bytes) -> Iterator[Event]:
+    for raw in edge.objects(line):
+        main = not raw.get("parent_tool_use_id")
+        match raw.get("type"):
+            case "system":
+                yield from _system(raw)
+            case "assistant" | "user" if main:
+                yield from _message(raw)
+            case "stream_event" if edge.table(raw.get("event")).get("type") == "message_stop":
+                yield Responded(main)
+            case "assistant":
+                yield Responded(main=False)
+            case "rate_limit_event":
+                info = edge.table(raw.get("rate_limit_info"))
+                if info.get("status") == "rejected":
+                    yield Limited(edge.number(info.get("resetsAt")))
+            case "control_response":
+                yield from _answer(edge.table(edge.table(raw.get("response")).get("response")))
+            case "conversation_reset":
+                yield Cleared()
+            case "result":
+                yield _result(raw)
+
+
+def _system(raw: dict[str, Any]) -> Iterator[Event]:
+    match raw.get("subtype"):
+        case "init":
+            yield Began(edge.text(raw.get("session_id")))
+        case "status" if raw.get("status") == "requesting":
+            yield Requesting()
+        case "api_retry":
+            yield Faulted(edge.text(raw.get("error")), retrying=True)
+        case "background_tasks_changed":
+            kinds = [edge.text(task.get("task_type")) for task in edge.tables(raw.get("tasks"))]
+            yield Agents(sum(not any(word in kind for word in _NOT_AGENTS) for kind in kinds))
+
+
+def _message(raw: dict[str, Any]) -> Iterator[Event]:
+    if error := edge.text(raw.get("error")):
+        yield Faulted(error, retrying=False)
+    for block in edge.tables(edge.table(raw.get("message")).get("content")):
+        if block.get("type") == "tool_use":
+            yield from (fact for fact in tools.call(block, "") if isinstance(fact, Called))
+        elif block.get("type") == "tool_result":
+            yield Finished(edge.text(block.get("tool_use_id")))
+
+
+def _answer(answer: dict[str, Any]) -> Iterator[Event]:
+    if "rawMaxTokens" in answer:
+        yield edge.sized(answer)
+    elif found := re.search(r"cost: +\$([\d,]+\.\d+)", edge.text(answer.get("text"))):
+        yield Spent(float(found[1].replace(",", "")))
+
+
+def _result(raw: dict[str, Any]) -> Result:
+    errors = raw.get("errors")
+    said = "; ".join(map(edge.text, errors)) if isinstance(errors, list) else ""
+    blocks = (
+        {"id": d.get("tool_use_id"), "name": d.get("tool_name"), "input": d.get("tool_input")}
+        for d in edge.tables(raw.get("permission_denials"))
+    )
+    return Result(
+        session=edge.text(raw.get("session_id")),
+        text=edge.text(raw.get("result")) or said,
+        failed=bool(raw.get("is_error")) or raw.get("subtype") != "success",
+        reason=edge.text(raw.get("terminal_reason")),
+        status=edge.count(raw.get("api_error_status")),
+        cost=edge.number(raw.get("total_cost_usd")),
+        denials=tuple(f for b in blocks for f in tools.call(b, "") if isinstance(f, Called)),
+    )

@@ -1,0 +1,127 @@
+"""The fill, read from the end of a transcript at a cost that does not depend on its size."""
+
+from __future__ import annotations
+
+import os
+
+from segue import limits
+from segue.gauge.tail import Tail
+from segue.hosts.claude import edge
+from segue.values import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+_BLOCK = 32 * 1024
+_SEARCH_BYTES = 64 * limits.MB
+_PARSED_BYTES = 4 * limits.MB
+"""A longer line holds a picture or a document, and is not worth its memory."""
+_HISTORY_BYTES = 192 * 1024
+_HISTORY = 9
+_IMAGE_BYTES = 3600
+"""What a picture costs, as bytes of text: about 1,500 tokens."""
+_SENT_ATTACHMENTS = {"hook_additional_context", "queued_command", "file", "nested_memory"}
+
+
+def bytes_per_token(model: str) -> float:
+    """The tokenizer changed with version 4.7."""
+    parts = model.replace(".", "-").replace("@", "-").replace("[", "-").split("-")
+    version = [int(part) for part in parts if part.isdecimal() and len(part) < 3][:2]
+    return 2.77 if version and version < [4, 7] else 2.12
+
+
+def read(path: str) -> Tail:
+    tail = Tail()
+    newest: object = None
+    current: object = None
+    between: list[dict[str, Any]] = []
+    found_at = 0
+    for line, distance in lines_backwards(path):
+        if distance > (found_at + _HISTORY_BYTES if found_at else _SEARCH_BYTES):
+            break
+        # Tool results lie between the rows of one response, and it has not seen them either.
+        for row in _rows(line, inputs=current == newest):
+            if row.get("subtype") == "compact_boundary":
+                return tail
+            message = edge.table(row.get("message"))
+            if row.get("type") != "assistant":
+                between.append(row)
+            elif fill := edge.fill(message):
+                key = message.get("id") or distance
+                if not found_at:
+                    newest, found_at = key, distance
+                    tail.bytes_per_token = bytes_per_token(edge.text(message.get("model")))
+                    tail.stamp = edge.text(row.get("timestamp"))
+                if key == newest:
+                    _add(tail, between)
+                    tail.asked.update(
+                        edge.text(b.get("id")) for b in edge.tables(message.get("content"))
+                    )
+                if key != current:
+                    tail.fills.append(fill)
+                current, between = key, []
+        if len(tail.fills) >= _HISTORY:
+            break
+    return tail
+
+
+def _rows(line: bytes, *, inputs: bool) -> list[dict[str, Any]]:
+    wanted = b'"usage"' in line or b'"compact_boundary"' in line
+    if not (wanted or (inputs and (b'"user"' in line or b'"attachment"' in line))):
+        return []
+    return [row for row in reversed(edge.objects(line)) if not row.get("isSidechain")]
+
+
+def _add(tail: Tail, rows: list[dict[str, Any]]) -> None:
+    for row in rows:
+        tail.added += added_by(row)
+        blocks = edge.tables(edge.table(row.get("message")).get("content"))
+        tail.calls.update(edge.text(block.get("tool_use_id")) for block in blocks)
+
+
+def added_by(row: dict[str, Any]) -> int:
+    """The bytes that a row other than a response adds to the next request."""
+    if row.get("type") == "user":
+        return size(edge.table(row.get("message")).get("content"))
+    attachment = edge.table(row.get("attachment"))
+    if edge.text(attachment.get("type")) in _SENT_ATTACHMENTS:
+        return len(str(attachment.get("content") or attachment.get("prompt")))
+    return 0
+
+
+def size(content: object) -> int:
+    """The bytes of text that a message's content comes to."""
+    total = len(edge.content_text(content).encode("utf-8", "replace"))
+    for block in edge.tables(content):
+        if block.get("type") == "tool_result":
+            total += size(block.get("content"))
+        elif block.get("type") in ("image", "document"):
+            total += _IMAGE_BYTES
+    return total
+
+
+def lines_backwards(path: str, before: int | None = None) -> Iterator[tuple[bytes, int]]:
+    """Each line, with how far from the end it starts. An overlong one comes back empty."""
+    if not os.path.isfile(path):
+        return
+    with open(path, "rb", buffering=0) as file:
+        end = position = file.seek(0, os.SEEK_END) if before is None else before
+        pieces: list[bytes] = []
+        length = distance = 0
+        while position and end - position <= 2 * _SEARCH_BYTES:
+            step = min(_BLOCK, position)
+            position = file.seek(position - step)
+            first, *later = file.read(step).split(b"\n")
+            for piece in reversed(later):
+                distance += length + len(piece) + 1
+                yield (
+                    (piece + b"".join(reversed(pieces)) if length < _PARSED_BYTES else b""),
+                    distance,
+                )
+                pieces, length = [], 0
+            length += len(first)
+            if length < _PARSED_BYTES:
+                pieces.append(first)
+        if not position and length < _PARSED_BYTES:
+            yield b"".join(reversed(pieces)), distance + length + 1

@@ -1,0 +1,24 @@
+"""How a session's transcript ends, for the times when no hook says."""
+
+from typing import Literal
+
+from segue.hosts.claude import edge, faults
+from segue.hosts.claude.transcripts import transcript, words
+from segue.relay.events import Fault
+
+Ending = Fault | Literal["empty", "ended"]
+
+
+def of_last_turn(path: str) -> tuple[Ending, str]:
+    """With the host's words for a fault."""
+    for row in transcript.last_rows(path):
+        content = edge.table(row.get("message")).get("content")
+        text = edge.content_text(content)
+        if row.get("isApiErrorMessage"):
+            return faults.kind(edge.text(row.get("error")), text), text
+        if row.get("type") == "assistant" or row.get("isCompactSummary"):
+            return "ended", ""
+        if row.get("type") == "user" and not row.get("isMeta"):
+            if not words.unwrap(text).startswith(("<command-name", "<local-command", "<bash-")):
+                return "interrupted", ""
+    return "empty", ""

@@ -1,0 +1,137 @@
+"""What the host's tool calls and their results say."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from segue.hosts.claude import edge
+from segue.hosts.claude.toolset import TOOLS
+from segue.hosts.claude.transcripts import words
+from segue.memory.facts import Called, Fact, Returned, Said, Stated
+
+_SUBJECTS = (
+    *("command", "file_path", "notebook_path", "pattern", "url", "query"),
+    *("description", "subject", "skill"),
+)
+_REJECTED = (
+    "The user doesn't want to proceed with this tool use",
+    "The user doesn't want to take this action",
+    "Permission for this tool use was denied",
+)
+_HOST_REMARK = "\n\nNote: The user's next message may contain"
+_EXIT = re.compile(r"(?:Error: )?Exit code (\d{1,3})\b")
+
+
+def call(block: dict[str, Any], response: str) -> Iterator[Fact]:
+    key, tool = edge.text(block.get("id")), edge.text(block.get("name"))
+    given = edge.table(block.get("input"))
+    if not key:
+        return
+    written = edge.text(given.get("content")) if tool == "Write" else ""
+    yield Called(key, response, tool, _subject(given), written=written)
+    if stated := _stated(tool, given):
+        stated.key, stated.call = f"{key}:{stated.kind}", key
+        yield stated
+
+
+def _subject(given: dict[str, Any]) -> str:
+    if questions := edge.tables(given.get("questions")):
+        return "\n".join(edge.text(question.get("question")) for question in questions)
+    return next(filter(None, (edge.text(given.get(name)) for name in _SUBJECTS)), "")
+
+
+def _stated(tool: str, given: dict[str, Any]) -> Stated | None:
+    def text(name: str, source: dict[str, Any] = given) -> str:
+        return edge.text(source.get(name))
+
+    if tool in ("ExitPlanMode", "exit_plan_mode") and text("plan"):
+        return Stated("", "plan", text=text("plan").strip())
+    if tool == "TodoWrite":
+        todos = edge.tables(given.get("todos"))
+        lines = (f"{text('status', t)}\t{' '.join(text('content', t).split())}" for t in todos)
+        return Stated("", "todos", text="\n".join(lines))
+    if tool == "TaskUpdate":
+        return Stated("", "task", _id(given.get("taskId")), text("status"), text("subject"))
+    if tool in ("KillShell", "KillBash", "TaskStop"):
+        return Stated("", "background", text("shell_id") or text("task_id"), "ended")
+    return None
+
+
+def _id(value: object) -> str:
+    return str(value) if isinstance(value, int | str) else ""
+
+
+def results(raw: dict[str, Any], message: dict[str, Any]) -> Iterator[Fact]:
+    blocks = [b for b in edge.tables(message.get("content")) if b.get("type") == "tool_result"]
+    details = edge.table(raw.get("toolUseResult")) if len(blocks) == 1 else {}
+    for block in blocks:
+        key = edge.text(block.get("tool_use_id"))
+        text = words.unwrap(edge.content_text(block.get("content")))
+        returned = Returned(key, text, ending(text, failed=bool(block.get("is_error"))))
+        returned.answers = tuple(_answers(details))
+        agent = details.get("agentId") if details.get("isAsync") else ""
+        returned.background = _id(details.get("backgroundTaskId") or agent)
+        yield returned
+        if returned.ending == "rejected":
+            returned.text = ""
+            if reason := text.partition("the user said:")[2].partition(_HOST_REMARK)[0].strip():
+                yield Said(f"{key}:rejection", "rejection", reason, about=key)
+        elif returned.ending == "ok":
+            yield from _reported(key, details)
+
+
+def ending(text: str, *, failed: bool) -> str:
+    if not failed:
+        return "ok"
+    if text.startswith(_REJECTED):
+        return "rejected"
+    if text.startswith("[Request interrupted"):
+        return "interrupted"
+    return f"exit {match[1]}" if (match := _EXIT.match(text)) else "failed"
+
+
+def _answers(details: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for question, answer in edge.table(details.get("answers")).items():
+        chosen = ", ".join(map(edge.text, answer)) if isinstance(answer, list) else answer
+        notes = edge.table(edge.table(details.get("annotations")).get(question)).get("notes")
+        parts = dict.fromkeys(filter(None, (edge.text(chosen), edge.text(notes))))
+        if parts:
+            yield question, "\n".join(parts)
+
+
+def _reported(key: str, details: dict[str, Any]) -> Iterator[Fact]:
+    task = edge.table(details.get("task"))
+    if (plan := edge.text(details.get("plan"))) and "isAgent" in details:
+        yield Stated(f"{key}:approved", "plan", text=plan.strip())
+    if task.get("subject") and not task.get("status"):
+        subject = edge.text(task["subject"])
+        yield Stated(f"{key}:created", "task", _id(task.get("id")), "created", subject)
+    work = _id(task.get("task_id") or details.get("shellId"))
+    if work and (task.get("status") or details.get("status")) in ("completed", "failed", "killed"):
+        yield Stated(f"{key}:ended", "background", work, "ended")
+        if task.get("task_type") == "local_agent":
+            subject, text = edge.text(task.get("description")), edge.text(task.get("result"))
+            yield Stated(f"agent:{work}:{len(text.strip())}", "agent", work, "", subject, text)
+
+
+def of_subagent(raw: dict[str, Any], message: dict[str, Any]) -> Iterator[Fact]:
+    """Of a subagent's own conversation, only the files that it changed or read."""
+    for block in edge.tables(message.get("content")):
+        tool, key = edge.text(block.get("name")), edge.text(block.get("id"))
+        if raw.get("type") == "assistant" and key and TOOLS.get(tool) in ("reads", "edits"):
+            yield Called(key, "", tool, _subject(edge.table(block.get("input"))), by_subagent=True)
+        elif block.get("type") == "tool_result":
+            key = edge.text(block.get("tool_use_id"))
+            yield Returned(key, "", "failed" if block.get("is_error") else "ok")
+
+
+def of_batch(calls: list[dict[str, Any]]) -> Iterator[Fact]:
+    """A hook is not told how a call ended, so its text must say. The transcript corrects that."""
+    marks = ("<tool_use_error>", "Exit code ", "Claude requested permissions", *_REJECTED)
+    for raw in calls:
+        key = edge.text(raw.get("tool_use_id"))
+        yield from call(
+            {"id": key, "name": raw.get("tool_name"), "input": raw.get("tool_input")}, ""
+        )
+        text = words.unwrap(edge.content_text(raw.get("tool_response")))
+        yield Returned(key, text, ending(text, failed=text.startswith(marks)))

@@ -1,0 +1,228 @@
+"""A transcript read forwards, row by row, from any point."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import os
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from segue import files, limits
+from segue.errors import UsageError
+from segue.gauge.steps import Context
+from segue.hosts.claude import edge, places, tail
+from segue.hosts.claude.transcripts import rewinds, steps, tools, words
+from segue.memory.facts import Fact, Queued, Replied, Rewound, Row, Said, Stated
+
+_ROW_TYPES = ("user", "assistant", "system", "attachment", "summary", "progress")
+_OVERLONG, _GARBLED = "segue: overlong", "segue: garbled"
+
+
+def raw_rows(path: str, offset: int = 0) -> Iterator[tuple[dict[str, Any], int, int]]:
+    """Each object, with where its line starts and where the next read should begin."""
+    with open(path, "rb") as file:
+        file.seek(offset)
+        while line := file.readline(limits.LINE_BYTES):
+            if len(line) == limits.LINE_BYTES and not line.endswith(b"\n"):
+                end = _skip_line(file)
+                yield {"type": _OVERLONG}, offset, end
+                offset = end
+                continue
+            # A last line may be half written, so it is read again next time.
+            end = offset + len(line) if line.endswith(b"\n") else offset
+            found = edge.objects(line)
+            if not found and end > offset and b'"user"' in line:
+                found = [{"type": _GARBLED}]
+            for raw in found:
+                yield raw, offset, end
+            offset = end
+
+
+def _skip_line(file: BinaryIO) -> int:
+    while (piece := file.readline(limits.MB)) and not piece.endswith(b"\n"):
+        pass
+    return file.tell()
+
+
+def rows(path: str, offset: int = 0) -> Iterator[Row]:
+    previous, has_branched = None, offset > 0
+    for raw, start, end in raw_rows(path, offset):
+        facts = list(_facts(raw, start))
+        if raw.get("uuid") and not raw.get("isSidechain"):
+            has_branched = has_branched or raw.get("parentUuid") != previous
+            previous = raw["uuid"]
+            if (has_branched or rewinds.is_first_turn(raw)) and rewinds.begins_turn(raw):
+                has_branched = False
+                if dropped := rewinds.dropped_before(path, raw, start):
+                    kept = _keys(rewinds.ancestors(path, raw, start))
+                    facts.insert(0, Rewound("", list(_keys(dropped)), kept))
+        yield Row(facts, _time(raw) if facts else 0, start, end, edge.text(raw.get("cwd")))
+
+
+def _keys(found: Iterable[dict[str, Any]]) -> Iterator[str]:
+    return (fact.key for raw in found for fact in _facts(raw, 0))
+
+
+def contexts(path: str) -> Iterator[Context]:
+    return steps.contexts(raw for raw, _, _ in raw_rows(path))
+
+
+def session_of(path: str) -> str:
+    return os.path.basename(path).removesuffix(".jsonl")
+
+
+def with_subagents(path: str) -> list[str]:
+    return [path, *map(str, sorted(Path(path.removesuffix(".jsonl"), "subagents").glob("*.jsonl")))]
+
+
+def all_in(folder: Path) -> list[Path]:
+    """Main conversations only: a subagent has a context of its own, which no tier applies to."""
+    found = (path for path in folder.rglob("*.jsonl") if path.is_file())
+    return sorted(p for p in found if p.parent.name != "subagents" and p.name[:6] != "agent-")
+
+
+def require(path: str) -> None:
+    """Refuse a file that is not a transcript. An empty one is a session that has not begun."""
+    advice = "Give a session's .jsonl file from ~/.claude/projects."
+    if not os.path.isfile(path):
+        raise UsageError(f"There is no transcript file at {path}. {advice}")
+    with open(path, "rb") as file:
+        head = file.read(4)
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+    first = (raw for raw, _, _ in itertools.islice(raw_rows(path), 2000))
+    if head and not any(raw.get("type") in _ROW_TYPES or "sessionId" in raw for raw in first):
+        raise UsageError(f"{path} is not a Claude Code transcript. {advice}")
+
+
+def _time(raw: dict[str, Any]) -> float:
+    try:
+        return datetime.fromisoformat(edge.text(raw.get("timestamp"))).timestamp()
+    except (ValueError, OverflowError):
+        return 0.0
+
+
+def key_of(*parts: str) -> str:
+    return _digest(repr(parts))
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=10).hexdigest()
+
+
+def _facts(raw: dict[str, Any], start: int) -> Iterator[Fact]:
+    kind = raw.get("type")
+    # A resumed session repeats earlier rows under their own uuids. Queue rows have none.
+    row = edge.text(raw.get("uuid")) or f"{edge.text(raw.get('timestamp'))}@{start}"
+    message = edge.table(raw.get("message"))
+    if raw.get("isSidechain"):
+        yield from tools.of_subagent(raw, message)
+    elif kind == "assistant":
+        yield from _response(row, message)
+    elif kind == "user":
+        yield from tools.results(raw, message)
+        yield from _keyed(row, words.of_user_row(raw, message))
+    elif kind == "attachment":
+        yield from _keyed(row, words.of_attachment(edge.table(raw.get("attachment"))))
+    elif kind == "queue-operation":
+        yield from _keyed(row, words.of_queue_row(raw))
+    elif raw.get("subtype") == "compact_boundary":
+        yield Stated(key_of(row), "compaction")
+    elif kind == _OVERLONG:
+        yield Stated(key_of(row), "overlong")
+    elif kind == _GARBLED:
+        yield Stated(key_of(row), "garbled")
+
+
+def _keyed(row: str, facts: Iterator[Fact]) -> Iterator[Fact]:
+    for fact in facts:
+        fact.key = fact.key or _digest(f"({row!r}, {_spelling(fact)})")
+        yield fact
+
+
+def _spelling(fact: Fact) -> str:
+    """Stored runs have keys made from these very strings. Changing one would double entries."""
+    match fact:
+        case Said():
+            fields = f"how={fact.how!r}, text={fact.text!r}, about={fact.about!r}"
+            return f"Said(key='', {fields}, parent={fact.parent!r})"
+        case Queued():
+            fields = f"operation={fact.operation!r}, text={fact.text!r}, human={fact.human!r}"
+            return f"Queued(key='', {fields})"
+        case Stated():
+            fields = f"kind={fact.kind!r}, ref={fact.ref!r}, state={fact.state!r}"
+            return (
+                f"Stated(key='', {fields}, subject={fact.subject!r}, text={fact.text!r}, call='')"
+            )
+    raise ValueError("this fact has a key of its own")
+
+
+def _response(row: str, message: dict[str, Any]) -> Iterator[Fact]:
+    if message.get("model") == "<synthetic>":
+        return
+    response = edge.text(message.get("id")) or row
+    if text := edge.content_text(message.get("content")).strip():
+        yield Replied(key_of(row, text), response, text)
+    for block in edge.tables(message.get("content")):
+        if block.get("type") == "tool_use":
+            yield from tools.call(block, response)
+
+
+def last_rows(path: str) -> Iterator[dict[str, Any]]:
+    """The newest first."""
+    for line, _ in itertools.islice(tail.lines_backwards(path), 200):
+        yield from (row for row in reversed(edge.objects(line)) if not row.get("isSidechain"))
+
+
+def cost(path: str) -> float:
+    """The host writes this down when a session is cleared or closed."""
+    states = (row for row in last_rows(path) if row.get("type") == "cost-state")
+    return edge.number(next(states, {}).get("totalCostUSD"))
+
+
+def newest_of(project: str) -> str:
+    """The transcript of the project's latest session, or nothing."""
+    for path in places.transcripts_named_for(project):
+        rows = itertools.islice(raw_rows(path), 200)
+        began = next((edge.text(raw["cwd"]) for raw, _, _ in rows if raw.get("cwd")), "")
+        ended = next((edge.text(raw["cwd"]) for raw in last_rows(path) if raw.get("cwd")), "")
+        # A session that moves to a worktree takes its transcript to that folder's name.
+        has_moved = began and path not in places.transcripts_named_for(began)
+        if files.is_same_folder(ended if has_moved else began, project):
+            return path
+    return ""
+
+
+def stopped_by_hook(path: str) -> str:
+    """A hook's words, if the last turn ended because it blocked the prompt or the next step."""
+    for row in last_rows(path):
+        attachment = edge.table(row.get("attachment"))
+        if attachment.get("type") == "hook_stopped_continuation":
+            return edge.text(attachment.get("message")) or "It gave no reason."
+        if row.get("type") == "system" and row.get("preventContinuation"):
+            return edge.text(row.get("content")).partition("Original prompt:")[0].strip()
+        if row.get("type") in ("assistant", "user"):
+            break
+    return ""
+
+
+def _first_row(path: str) -> dict[str, Any]:
+    return next((raw for raw, _, _ in itertools.islice(raw_rows(path), 200) if raw.get("uuid")), {})
+
+
+def began(path: str) -> float:
+    return _time(_first_row(path))
+
+
+def shared_until(fork: str, origin: str) -> float:
+    """A fork has copies of its origin's rows, under the same ids."""
+    with open(origin, "rb") as file:
+        wanted = edge.text(_first_row(fork).get("uuid")).encode("utf-8", "replace")
+        if not (wanted and any(wanted in line for line in file)):
+            return 0.0
+    known = {edge.text(raw.get("uuid")) for raw, _, _ in raw_rows(origin)} - {""}
+    shared = (raw for raw, _, _ in raw_rows(fork) if edge.text(raw.get("uuid")) in known)
+    return max(map(_time, shared), default=0.0)

@@ -1,0 +1,98 @@
+"""What a transcript's row can say, for any host. Each fact's key is the same at every read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+Does = Literal["reads", "edits", "runs", "asks", "delegates", "searches", "tracks", "other"]
+How = Literal["task", "prompt", "queued", "rejection", "comment", "command", "setting", "answer"]
+Statement = Literal[
+    "plan", "todos", "task", "background", "agent", "summary", "compaction", "brief",
+    "overlong", "garbled",
+]  # fmt: skip
+
+
+@dataclass(slots=True)
+class Said:
+    """The user's words."""
+
+    key: str
+    how: How
+    text: str
+    about: str = ""
+    """The id of the tool call that the words answer."""
+    parent: str = ""
+    """The row that a typed prompt follows."""
+
+
+@dataclass(slots=True)
+class Queued:
+    """A change to the queue of text typed during a turn: enqueue, dequeue, remove or popAll."""
+
+    key: str
+    operation: str
+    text: str
+    human: bool
+
+
+@dataclass(slots=True)
+class Replied:
+    key: str
+    response: str
+    text: str
+
+
+@dataclass(slots=True)
+class Called:
+    key: str
+    response: str
+    tool: str
+    subject: str
+    by_subagent: bool = False
+    written: str = ""
+
+
+@dataclass(slots=True)
+class Returned:
+    key: str
+    text: str
+    ending: str
+    """`ok`, `failed`, `exit N`, `rejected` or `interrupted`."""
+    answers: tuple[tuple[str, str], ...] = ()
+    background: str = ""
+    """The id under which the work goes on in the background."""
+
+
+@dataclass(slots=True)
+class Stated:
+    """Anything else. With `call`, it holds only if that tool call succeeds."""
+
+    key: str
+    kind: Statement
+    ref: str = ""
+    state: str = ""
+    subject: str = ""
+    text: str = ""
+    call: str = ""
+
+
+@dataclass(slots=True)
+class Rewound:
+    key: str
+    undone: list[str]
+    """The keys of the facts that the host has dropped from the conversation."""
+    kept: Iterator[str]
+    """The keys of those that it goes on from. They are read only if they are asked for."""
+
+
+Fact = Said | Queued | Replied | Called | Returned | Stated | Rewound
+
+
+@dataclass(slots=True)
+class Row:
+    facts: list[Fact]
+    at: float
+    start: int
+    resume_at: int
+    """Where the next read should begin."""
+    folder: str

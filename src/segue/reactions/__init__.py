@@ -1,0 +1,1 @@
+"""What Segue does at each moment of a session: events to its machine, effects carried out."""

@@ -1,0 +1,71 @@
+"""The two ends of a context. A handoff waits on these, so each imports only what it needs."""
+
+from __future__ import annotations
+
+from segue.reactions.reaction import Reaction
+from segue.session import events as ev
+from segue.session import saved
+from segue.session.effects import DeliverBrief
+from segue.store import bindings
+from segue.values import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Literal
+
+    Cause = Literal["startup", "resume", "fork", "clear", "compact"]
+
+
+def on_start(r: Reaction, cause: Cause, fits: Callable[[str], bool]) -> None:
+    """`fits` says whether the host can pass a text of that size on to the model."""
+    before = saved.of_process(r.home, r.hook.pid) if cause == "clear" else None
+    if before and before.id == r.session.id:
+        before = None
+    is_brief_due = before and DeliverBrief() in r.send(ev.Cleared(before))
+    r.attach(is_new=cause in ("startup", "clear", "fork"), at_boundary=True)
+    if cause == "compact" or is_brief_due:
+        from segue.reactions import restoring
+
+        restoring.restore(r, before, fits)
+    elif before is None:
+        from segue.runs import notes
+
+        # A note that a dead session left behind is kept, and signals nothing to this one.
+        notes.take(r.home, r.session.run)
+        r.send(ev.Started(is_fresh=cause in ("startup", "clear")))
+    if cause != "compact" and not r.answer.context:
+        _mention_workflow(r)
+    if r.session.driver and not r.session.handoff.previous_fill:
+        r.signal("started", cause)
+    r.send(ev.Answering())
+
+
+def _mention_workflow(r: Reaction) -> None:
+    """Only the person is told, since the file may be stale or may have come with a clone."""
+    if r.session.driver or bindings.load(r.home, r.session.run):
+        return
+    from segue.runs import mentioning
+
+    how = "/segue:resume takes it up."
+    if line := mentioning.workflow(r.session.project, r.tracked.config(), how):
+        r.answer.notice = f"{r.answer.notice} Segue: {line}".strip()
+
+
+def on_end(r: Reaction, *, is_clear: bool) -> None:
+    from segue.runs import notes
+
+    r.attach(is_new=is_clear, at_boundary=True)
+    session = r.session
+    notes.take(r.home, session.run)
+    if not (session.identity.registered or session.context.fill or session.identity.prompted):
+        return
+    from segue.runs import recording
+    from segue.upkeep import pruning
+
+    with r.tracked.open_run(wait=3.0) as run:
+        recording.catch_up(run, seconds=20.0)
+        if session.driver not in ("run", "tmux"):
+            ending = "cleared" if is_clear else "exit"
+            run.end_session(session.id, "handoff" if session.handoff.after_clear else ending)
+    if not (is_clear or session.driver):
+        pruning.now_and_then(r.home, r.tracked.host, r.tracked.config(), spare=session.run)

@@ -1,0 +1,38 @@
+"""What a hook within a turn stores only now and then, and may import more for."""
+
+import os
+
+from segue.gauge import tiers
+from segue.memory.facts import Returned
+from segue.memory.intake import Intake
+from segue.reactions.messages import Hook, ToolCall
+from segue.runs import checkpoint, recording
+from segue.runs.run import logged
+from segue.runs.tracking import Tracked
+from segue.store import bindings
+
+_SECONDS = 10.0
+_LOCK_SECONDS = 2.0
+
+
+def bind_workflow(tracked: Tracked, hook: Hook, edits: list[ToolCall]) -> None:
+    """The model has edited a workflow's file, or tried to."""
+    session = tracked.session
+    worked = {f.key for f in hook.facts() if isinstance(f, Returned) and f.ending == "ok"}
+    for call in edits:
+        if call.id in worked:
+            with logged(tracked.home, "binding the workflow"):
+                bindings.save(tracked.home, session.run, os.path.join(session.project, call.path))
+    tracked.refresh()
+
+
+def save_point(tracked: Tracked, hook: Hook) -> None:
+    session, stopped = tracked.session, tracked.session.turn.stopped
+    with logged(tracked.home, "checkpoint"), tracked.open_run(_LOCK_SECONDS) as run:
+        # A supervisor makes its own checkpoint as it hands off or stops.
+        by_rule = session.settings.workflow and not stopped
+        if not session.driver or by_rule or (session.driver, stopped) == ("auto", "person"):
+            checkpoint.make(run, tracked, tiers.NAMES[session.context.tier], _SECONDS)
+        if stopped:
+            recording.catch_up(run, _SECONDS)
+            Intake(run.ledger, session.id).take_batch(hook.facts())

@@ -1,0 +1,1 @@
+"""A run: finding, measuring and recording it, and handing it over."""

@@ -1,0 +1,47 @@
+"""A checkpoint: the ledger brought up to date, and a file that says how things stood."""
+
+import json
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+from segue import files
+from segue.memory.intake import Intake
+from segue.memory.redaction import clean
+from segue.runs import notes, project, recording
+from segue.runs.run import Run
+from segue.runs.tracking import Tracked
+from segue.store import bindings
+
+
+def make(run: Run, tracked: Tracked, trigger: str, seconds: float = float("inf")) -> Path:
+    session = tracked.session
+    notes.take(run.home, run.id)
+    recording.catch_up(run, seconds)
+    git = project.git_state(session.project)
+    for name, title in project.commits_since(session.project, run.record.created) if git else ():
+        Intake(run.ledger, session.id).commit(name, title)
+    state: dict[str, object] = {
+        "run": run.id,
+        "session": session.id,
+        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "trigger": trigger,
+        "reading": tracked.reading().as_json(),
+        "git": git and asdict(git) | {"head": clean(git.head), "changes": git.changes[:500]},
+        "workflow": None,
+        "alert_delivered": False,
+    }
+    if bound := bindings.load(run.home, run.id):
+        from segue.runs import workflows  # YAML is slow to import.
+
+        state["workflow"] = workflows.for_checkpoint(bound)
+    return files.add_numbered(run.folder / "checkpoints", ".json", _text(state))
+
+
+def mark_delivered(path: Path) -> None:
+    state = json.loads(path.read_bytes())
+    files.replace(path, _text(state | {"alert_delivered": True}).encode())
+
+
+def _text(state: object) -> str:
+    return json.dumps(state, indent=2, default=str) + "\n"

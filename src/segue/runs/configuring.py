@@ -1,0 +1,48 @@
+"""Works out a session's settings from the config and the host's own, so that hooks need not."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from segue import config
+from segue.runs import measure
+from segue.session.state import Session, Settings
+from segue.store import bindings
+from segue.store.home import Home
+
+if TYPE_CHECKING:
+    from segue.host import Host
+
+
+def settings_for(
+    home: Home, host: Host, session: Session, chosen: config.Config, *, level_is_given: bool
+) -> Settings:
+    """A workflow's criticality outranks the config's, unless a flag has given that."""
+    project, bound = session.project, bindings.load(home, session.run)
+    own = [*config.user_files(home.root), *config.project_files(project)]
+    files = [*map(str, own), *host.settings_files(project), home.path("installs.json")]
+    files += [bindings.path(home, session.run), bound]
+    stamp, level, news = measure.stamp(files), None, ""
+    if bound:
+        from segue.runs import workflows  # YAML is slow to import.
+
+        level, news = workflows.for_session(bound, session.settings.criticality)
+    auto = chosen.auto
+    if auto is None:
+        auto = host.is_installed_as_automatic(home, project, session.identity.pid)
+    return Settings(
+        files=files,
+        stamp=stamp,
+        window=chosen.window,
+        criticality=level if level and not level_is_given else chosen.criticality,
+        bounds=chosen.bounds,
+        workflow="" if level is None else bound,
+        workflow_news=news,
+        workflow_name=os.path.basename(chosen.workflow_file),
+        auto=auto,
+        ascii=chosen.ascii,
+        categories=chosen.categories,
+        status_wait=chosen.status_wait,
+        compaction=host.compaction_settings(project),
+    )

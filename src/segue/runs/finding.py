@@ -1,0 +1,150 @@
+"""Which session or run a command, or a session that has lost its state, means."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from segue import files
+from segue.config import Config
+from segue.errors import SegueError
+from segue.host import Host
+from segue.runs import measure, recording
+from segue.runs.run import STORE_FAULTS, Run, each_run, ids, last_active, named_id
+from segue.runs.tracking import Tracked
+from segue.session import events as ev
+from segue.session import saved
+from segue.session.state import Session, Settings
+from segue.store import signals
+from segue.store.home import Home
+
+
+class NoSession(SegueError):
+    pass
+
+
+def run_id(home: Home, host: Host, wanted: str | None, *, supervised: bool = False) -> str:
+    """By id, name or the start of an id; by default the calling session's, or this folder's."""
+    here, known = os.getcwd(), ids(home)
+    if wanted:
+        exact = [name for name in (wanted, named_id(here, wanted)) if name in known]
+        found = exact or [run.id for run in each_run(home, host) if run.record.name == wanted]
+        found = found or [name for name in known if name.startswith(wanted)]
+        if len(set(found)) == 1 or exact:
+            return found[0]
+        problem = f"Several runs match {wanted!r}" if found else f"There is no run {wanted!r}"
+        raise SegueError(f"{problem}. `segue list` shows their ids.")
+    calling = saved.load(home, host.calling_session())
+    if calling and calling.run in known and not supervised:
+        return calling.run
+    for run in each_run(home, host):
+        is_here = files.is_same_folder(run.record.project, here)
+        if is_here and not (supervised and run.record.mode == "assisted"):
+            return run.id
+    kind = "supervised run" if supervised else "run"
+    raise NoSession(f"There is no {kind} in this folder. Name one of those in `segue list`.")
+
+
+def are_of_project(home: Home, host: Host, named: list[str], project: str) -> bool:
+    """A name is looked up from the shell's folder, so every run that it could mean must be."""
+    meant = [
+        run.record.project
+        for run in each_run(home, host)
+        if any(run.id.startswith(name) or run.record.name == name for name in named)
+    ]
+    return bool(meant) and all(files.is_same_folder(folder, project) for folder in meant)
+
+
+def session(home: Home, host: Host, path: str | None = None, run: str | None = None) -> Tracked:
+    """The session meant, to look at. One with no run stands for a bare transcript."""
+    if path is not None:
+        host.transcripts.require(path)
+        return _bare(home, host, os.path.abspath(path))
+    if run:
+        return _last_of(home, host, run_id(home, host, run))
+    if calling := host.calling_session():
+        if known := _known(home, host, calling):
+            return known
+        if found := host.find_transcript(calling):
+            return _bare(home, host, found)
+    newest = host.transcripts.newest_of(os.getcwd())
+    try:
+        latest = run_id(home, host, None)
+    except NoSession:
+        latest = ""
+    if latest and (not newest or last_active(home, latest) >= os.path.getmtime(newest)):
+        return _last_of(home, host, latest)
+    if newest:
+        return _known(home, host, host.transcripts.session_of(newest)) or _bare(home, host, newest)
+    raise NoSession(
+        f"There is no {host.title} session in this folder. Start one, or give --transcript FILE."
+    )
+
+
+def _known(home: Home, host: Host, name: str) -> Tracked | None:
+    tracked = Tracked.load(home, host, name)
+    return tracked if tracked.session.run or find_again(tracked) else None
+
+
+def find_again(tracked: Tracked) -> bool:
+    """Give a session whose state is lost its run back, if any run knows of it."""
+    home, name = tracked.home, tracked.session.id
+    for candidate in ids(home):
+        found = ev.Assigned(candidate, "", prompted=True)
+        try:
+            with Run(home, tracked.host, candidate, wait=0.2) as run:
+                known = {one.id: one.transcript for one in run.sessions}
+                found.project = run.record.project
+                if run.is_supervised_now:
+                    found.driver = "run" if run.record.mode == "headless" else "tmux"
+                    found.flags = run.record.flags
+        except STORE_FAULTS:
+            known = {}
+        known = known or {news.session: "" for news in signals.Reader(home, candidate).news()}
+        if name in known:
+            found.transcript = known[name]
+            tracked.apply(found)
+            return True
+    return False
+
+
+def _bare(home: Home, host: Host, path: str) -> Tracked:
+    """What hooks have learnt of the session's window still counts."""
+    known = saved.load(home, host.transcripts.session_of(path))
+    if known is None or known.identity.transcript != path:
+        return Tracked.imagined(home, host, os.getcwd(), path)
+    return Tracked(home, host, saved.decode(known.id, saved.encode(known) | {"run": ""}))
+
+
+def _last_of(home: Home, host: Host, name: str) -> Tracked:
+    with Run(home, host, name) as run:
+        return last_session(run)
+
+
+def last_session(run: Run) -> Tracked:
+    """As it stands in this run, although it may since have gone on to another."""
+    last = next(reversed(run.sessions), None)
+    known = (last and saved.load(run.home, last.id)) or Session.new(last.id if last else "")
+    stored = {"transcript": last.transcript if last else ""} | saved.encode(known)
+    stored |= {"run": run.id, "project": run.record.project}
+    return Tracked(run.home, run.host, saved.decode(known.id, stored))
+
+
+def settle(tracked: Tracked, flags: dict[str, Any] | None = None) -> Config:
+    """Work out the settings for a command. The session's own environment still counts."""
+    own, tracked.flags = tracked.session.settings, flags or {}
+    config = tracked.configure()
+    if own.stamp and own.stamp[0] == measure.stamp(own.files)[0]:
+        ours = tracked.session.settings
+        has_other_variables = ours.stamp[1] not in ("", own.stamp[1])
+        kept = {"compaction": own.compaction} if has_other_variables else own.fields()
+        kept = {key: value for key, value in kept.items() if key not in tracked.flags}
+        tracked.apply(ev.Configured(Settings(**ours.fields() | kept)))
+    return config
+
+
+def run_of(tracked: Tracked) -> Run:
+    """The session's run, or for a bare transcript one in memory that holds just that."""
+    if tracked.session.run:
+        return tracked.open_run()
+    return recording.of_transcript(tracked.home, tracked.host, tracked.session.identity.transcript)

@@ -1,0 +1,97 @@
+"""The one way to a brief, for every driver, hook and command."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from segue import files
+from segue.config import Config
+from segue.display import one_line
+from segue.memory import brief, digest, note
+from segue.memory.redaction import clean
+from segue.memory.sections import Surroundings
+from segue.runs import project, recording
+from segue.runs.run import Run
+from segue.runs.tracking import Tracked
+from segue.store import bindings
+
+
+@dataclass(frozen=True)
+class Brief:
+    text: str
+    warning: str
+    """For the person, if it has gaps."""
+
+
+def prepare(
+    run: Run,
+    tracked: Tracked,
+    *,
+    lead: str = "",
+    most: int | None = None,
+    fits: Callable[[str], bool] | None = None,
+    seconds: float = float("inf"),
+    keep: bool = True,
+) -> Brief:
+    """It has `most` characters at most, and is made smaller until it `fits`.
+
+    With `keep`, a context is about to start from it, and it is filed.
+    """
+    recording.catch_up(run, seconds)
+    config, found, gaps = tracked.config(), digest.gather(run.ledger), recording.gaps(run)
+    folder = tracked.session.project if run.id else run.record.project
+    around = replace(_surroundings(found, folder, run.host.instruction_files, config), gaps=gaps)
+    if workflow := bindings.load(run.home, run.id):
+        from segue.runs import workflows  # YAML is slow to import.
+
+        around = replace(around, workflow=workflows.for_brief(workflow, folder))
+    budget = config.brief_budget or brief.budget_for(tracked.reading().window.ceiling)
+    text = brief.compile_brief(found, around, min(budget, most or budget), lead)
+    while fits and not fits(text):
+        text = brief.compile_brief(found, around, len(text) * 4 // 5, lead)
+    if keep:
+        try:
+            files.add_numbered(run.folder / "briefs", ".md", text + "\n")
+        except OSError as error:
+            run.home.log_error("filing the brief", error)
+    return Brief(text, warning(gaps))
+
+
+def warning(gaps: Sequence[str]) -> str:
+    if not gaps:
+        return ""
+    lacks = one_line("; ".join(gaps), 500)
+    return f"The brief lacks {lacks}. Say again what matters of that, and see `segue doctor`."
+
+
+def _surroundings(
+    found: digest.Digest, folder: str, instructions: Sequence[str], config: Config
+) -> Surroundings:
+    if not os.path.isdir(folder):
+        return Surroundings(project=clean(folder))
+    git = project.git_state(folder)
+    names = dict.fromkeys((*instructions, *config.foundation_files))
+    named = note.paths(note.parse(found.notes[-1].text)) if found.notes else []
+    known = [*found.changed, *found.read, *(git.changes if git else ())]
+    there = [path for name in named if os.path.exists(path := os.path.join(folder, name))]
+    return Surroundings(
+        project=folder,
+        git=clean(git.describe()) if git else "",
+        foundation=tuple(name for name in names if os.path.isfile(os.path.join(folder, name))),
+        missing=tuple(name for name in named if _is_missing(name, folder, known)),
+        modified=_modified([*there, *found.changed] if found.notes else []),
+    )
+
+
+def _is_missing(name: str, folder: str, known: list[str]) -> bool:
+    """Notes often give a file by the end of its path."""
+    if os.path.exists(os.path.join(folder, name)):
+        return False
+    ending = "/" + name.removeprefix("./")
+    if any(path.endswith(ending) and os.path.exists(path) for path in known):
+        return False
+    return name.startswith("/") or not project.tracks(folder, ending)
+
+
+def _modified(paths: list[str]) -> dict[str, float]:
+    return {path: os.path.getmtime(path) for path in paths if os.path.isfile(path)}

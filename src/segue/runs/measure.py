@@ -1,0 +1,66 @@
+"""A session's reading, from what is known of it and the end of its transcript."""
+
+from __future__ import annotations
+
+import os
+
+from segue.gauge import tiers, window
+from segue.gauge.reading import Reading
+from segue.session.events import Looked
+from segue.values import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from segue.gauge.tail import Tail
+    from segue.host import Host
+    from segue.session.state import Session
+
+_NOT_SETTINGS = ("SEGUE_HOME", "SEGUE_NOTE_PATH", "SEGUE_RUN_FOLDER")
+
+
+def stamp(paths: list[str]) -> list[str]:
+    """What a session's settings were worked out from: the files, then Segue's variables."""
+    marks = []
+    for path in paths:
+        try:
+            found = os.stat(path)
+            marks.append(f"{found.st_mtime_ns}/{found.st_size}")
+        except OSError:
+            marks.append("")
+    names = (n for n in os.environ if n.startswith(("SEGUE_", "CTX_")) and n not in _NOT_SETTINGS)
+    # Only a checksum is kept, since a command in a variable can hold a secret.
+    values = "".join(f"{name}={os.environ[name]};" for name in sorted(names))
+    checksum = int.from_bytes(os.fsencode(values)) % (2**61 - 1)
+    return [" ".join(marks), str(checksum or "")]
+
+
+def look(host: Host, session: Session) -> Looked:
+    known = session.identity.transcript
+    path = host.find_transcript(session.id, known) or known
+    tail = host.tail(path)
+    if not tail.fills:
+        return Looked(path, 0, tail)
+    # For a moment after a compaction, the newest response on disk is still the one before it.
+    is_older = tail.stamp < session.handoff.compacted_at
+    is_stale = is_older and tail.fills[0] >= 0.8 * session.handoff.compacted_from
+    return Looked(path, os.path.getsize(path), None if is_stale else tail)
+
+
+def reading(host: Host, session: Session, tail: Tail) -> Reading:
+    settings, meter = session.settings, session.meter
+    size = window.find(
+        host.compaction_rules(settings.compaction),
+        user=settings.window or 0,
+        host=meter.host_window,
+        host_ceiling=meter.host_ceiling,
+        model=meter.model_window,
+        peak=meter.peak,
+    )
+    default = session.mode.flags.get("default_warning")
+    try:
+        bounds = tiers.resolve(size, settings.criticality, settings.bounds, default)
+    except tiers.OutOfOrder:
+        # A share and a count that were in order can cross when the window turns out otherwise.
+        warning_alone = [None, settings.bounds[1], None, None]
+        bounds = tiers.resolve(size, settings.criticality, warning_alone, default)
+    start = session.context.start if session.driver else 0
+    return Reading(tail.measured, tail.estimate, size, bounds, growth=tail.growth, start=start)

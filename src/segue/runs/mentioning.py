@@ -1,0 +1,15 @@
+"""The one line for a person whose session starts beside a workflow. Most projects have none."""
+
+from segue.config import Config
+from segue.display import one_line
+from segue.runs import project
+from segue.workflow import FILE_NAME
+
+
+def workflow(folder: str, config: Config, how: str) -> str:
+    if not (config.workflow_file or project.files_named(folder, FILE_NAME, 0.1)):
+        return ""
+    from segue.runs import workflows  # YAML is slow to import.
+
+    path = workflows.active(folder, config)
+    return one_line(f"{workflows.shown(path, folder)} is an active workflow. {how}") if path else ""

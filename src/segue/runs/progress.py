@@ -1,0 +1,33 @@
+"""Whether a session got anywhere: changed a file, made a commit or read a file new to the run.
+
+A session in which the user spoke is no endless loop either.
+"""
+
+import os
+import re
+
+from segue.memory.ledger import Entry
+from segue.runs import project
+from segue.runs.run import Run
+
+
+def made(run: Run, session: str) -> bool:
+    folder, calls = run.record.project, run.ledger.successful_calls()
+    own = [call for call in calls if call.session == session]
+    if any(call.does == "edits" for call in own) or run.ledger.has_commit_or_input(session):
+        return True
+    known = {path for call in calls if call.session != session for path in _paths(call, folder)}
+    if any(os.path.isfile(path) for call in own for path in _paths(call, folder) - known):
+        return True
+    started = next((s.started for s in run.sessions if s.id == session), 0)
+    return project.changed_since(folder, started, {run.home.root, run.host.own_folder()})
+
+
+def _paths(call: Entry, folder: str) -> set[str]:
+    """What a call may have read. With no search tools, models read through the shell too."""
+    if call.does == "runs":
+        names = re.findall(r"[^\s'\"|;&<>()]+", call.subject[:4000])[1:]
+        names = [name for name in names if len(name) < 250 and not name.startswith("/dev/")]
+    else:
+        names = [call.subject] if call.does in ("reads", "edits") else []
+    return {os.path.normpath(os.path.join(folder, name)) for name in names}

@@ -1,0 +1,109 @@
+"""Facts about the project's folder: its git state, and whether anything in it has changed."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+
+_SHOWN_CHANGES = 15
+_NOT_WORK = {".git", ".hg", ".jj", "node_modules", "__pycache__", ".venv", ".claude"}
+_WALK_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Git:
+    branch: str
+    head: str
+    changes: tuple[str, ...]
+    """As `git status --short` prints them."""
+
+    def describe(self) -> str:
+        lines = [f"Branch {self.branch}, at {self.head or 'no commit yet'}"]
+        lines += self.changes[:_SHOWN_CHANGES] or ["Nothing uncommitted"]
+        if (more := len(self.changes) - _SHOWN_CHANGES) > 0:
+            lines.append(f"and {more} more")
+        return "\n".join(lines)
+
+
+def _git(project: str, *arguments: str) -> list[str]:
+    # A repository's own config can name programs, and looking at it must run none of them.
+    settings = ("core.fsmonitor=false", "log.showSignature=false", "core.quotePath=false")
+    quiet = [word for setting in settings for word in ("-c", setting)]
+    try:
+        done = subprocess.run(
+            ["git", "--no-optional-locks", *quiet, "-C", project, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=3,
+        )
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return []
+    return [] if done.returncode else done.stdout.decode("utf-8", "replace").splitlines()
+
+
+def git_state(project: str) -> Git | None:
+    status = _git(project, "status", "--porcelain", "--branch") if os.path.isdir(project) else []
+    if not status:
+        return None
+    head = _git(project, "log", "-1", "--format=%h %s")
+    return Git(status[0].removeprefix("## "), "".join(head), tuple(status[1:]))
+
+
+def commits_since(project: str, start: float) -> list[tuple[str, str]]:
+    lines = _git(project, "log", "-100", f"--since=@{int(start) + 1}", "--format=%H %s")
+    return [(line[:7], line.partition(" ")[2]) for line in reversed(lines)]
+
+
+def changed_since(project: str, start: float, ignored: set[str]) -> bool:
+    """Whether any file changed, by whatever means. A tree too large to tell counts as changed."""
+    own_output = set()
+    for descriptor in (1, 2):
+        with contextlib.suppress(OSError):
+            own_output.add(os.fstat(descriptor).st_ino)
+    deadline = time.monotonic() + _WALK_SECONDS
+    for folder, folders, names in os.walk(project):
+        folders[:] = [
+            name
+            for name in folders
+            if not (name in _NOT_WORK or name.endswith("_cache") or f"{folder}/{name}" in ignored)
+        ]
+        for name in (".", *names):
+            with contextlib.suppress(OSError):
+                found = os.lstat(os.path.join(folder, name))
+                if found.st_ctime > start and found.st_ino not in own_output:
+                    return True
+        if time.monotonic() > deadline:
+            return True
+    return False
+
+
+def top(folder: str) -> str:
+    """The top of the repository, or `folder` outside one."""
+    return "".join(_git(folder, "rev-parse", "--show-toplevel")) or folder
+
+
+def files_named(project: str, name: str, seconds: float) -> list[str]:
+    """The project's own files of that name. Outside git, those that are found within `seconds`."""
+    if _git(project, "rev-parse", "--git-dir"):
+        listed = _git(project, "ls-files", "-co", "--exclude-standard", "--", f":(glob)**/{name}")
+        found = [os.path.join(project, p) for p in listed if not _NOT_WORK & {*p.split("/")}]
+    else:
+        found, deadline = [], time.monotonic() + seconds
+        for folder, folders, names in os.walk(project):
+            late = time.monotonic() > deadline
+            folders[:] = [] if late else sorted(set(folders) - _NOT_WORK)
+            if name in names:
+                found.append(os.path.join(folder, name))
+    # A link in a clone can point anywhere.
+    inside = os.path.join(os.path.realpath(project), "")
+    real = {os.path.realpath(path): path for path in found if os.path.isfile(path)}
+    return sorted(path for target, path in real.items() if target.startswith(inside))
+
+
+def tracks(project: str, ending: str) -> bool:
+    """Whether the repository has a file whose path ends with `ending`."""
+    found = _git(project, "ls-files", "-co", "--exclude-standard", "--", f"*{ending}")
+    return any(os.path.exists(os.path.join(project, path)) for path in found)

@@ -1,0 +1,83 @@
+"""Bringing a run's ledger up to date, from its transcripts and its notes."""
+
+from __future__ import annotations
+
+import time
+
+from segue import files, limits
+from segue.host import Host
+from segue.memory import digest
+from segue.memory.intake import Intake
+from segue.runs import forks
+from segue.runs.run import Run
+from segue.session import saved
+from segue.store.home import Home
+
+
+def catch_up(run: Run, seconds: float = float("inf")) -> None:
+    """What is not taken within `seconds` is taken next time."""
+    if not run.id:
+        return
+    deadline, transcripts = time.monotonic() + seconds, run.host.transcripts
+    if run.ledger.is_empty and (fork := forks.origin_of(run)):
+        with Run(run.home, run.host, fork.origin) as origin:
+            catch_up(origin)
+            forks.inherit(run, origin, fork.until)
+    run.unread = []
+    for session, found in run.transcripts():
+        for path in transcripts.with_subagents(found) if found else ():
+            try:
+                if not Intake(run.ledger, session.id).read(path, transcripts.rows, deadline):
+                    run.unread.append(f"the end of {path}, which there was no time to read")
+            except PermissionError:
+                run.unread.append(f"{path}, which Segue may not read")
+    _enter_notes(run)
+    update_costs(run)
+
+
+def of_transcript(home: Home, host: Host, transcript: str) -> Run:
+    """A run in memory, with no id, whose notes too come from the transcript."""
+    run = Run(home, host, "", stand_in=True)
+    intake = Intake(run.ledger, "", notes=True)
+    for path in host.transcripts.with_subagents(transcript):
+        intake.read(path, host.transcripts.rows)
+    run.record.project = intake.folder
+    return run
+
+
+def gaps(run: Run) -> list[str]:
+    """What a brief of this run lacks, that Segue should have had."""
+    found = list(run.unread)
+    for number, (stint, transcript) in enumerate(run.transcripts(), 1):
+        if transcript:
+            continue
+        session = saved.load(run.home, stint.id)
+        if not run.ledger.has_rows_of(stint.id):
+            if session is None or session.context.fill:
+                found.append(f"all of session {number}, whose transcript is gone")
+        elif session:
+            if run.ledger.cursor(session.identity.transcript) < session.identity.transcript_bytes:
+                found.append(f"the end of session {number}, whose transcript is gone")
+    return found + digest.gaps(run.ledger)
+
+
+def update_costs(run: Run) -> None:
+    """The status line is told a session's cost as it grows, and the transcript at its end."""
+    for stint, transcript in run.transcripts():
+        session = saved.load(run.home, stint.id)
+        cost = max(session.meter.cost if session else 0, run.host.transcripts.cost(transcript))
+        if cost > stint.cost:
+            run.set_cost(stint.id, cost)
+
+
+def _enter_notes(run: Run) -> None:
+    """The archive is the original, so that a person's edit of a note counts."""
+    ledger, sessions = run.ledger, run.sessions
+    for path in files.numbered(run.folder / "notes"):
+        text = path.read_text("utf-8-sig", "replace")[: 2 * limits.NOTE_BYTES].strip()
+        at, key = path.stat().st_mtime, f"note:{path.name}"
+        if (known := ledger.by_key(key)) is None:
+            session = next((s.id for s in reversed(sessions) if s.started <= at), "")
+            ledger.add_note(path.name, session, at, text)
+        elif known.text != text:
+            ledger.settle(known, "", text)

@@ -1,0 +1,244 @@
+"""A run's folder: its record and its sessions."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from segue import files
+from segue.display import whole
+from segue.errors import SegueError
+from segue.host import Host
+from segue.memory.ledger import Ledger
+from segue.session import saved
+from segue.session.state import Session
+from segue.store import database, signals
+from segue.store.home import Home, is_name
+
+STORE_FAULTS = (OSError, sqlite3.Error, SegueError)
+Mode = Literal["assisted", "headless", "tty", "watch"]
+Outcome = Literal[
+    "done", "closed", "failed", "interrupted", "needs_person",
+    "max_sessions", "max_cost", "max_time", "no_progress", "no_room",
+]  # fmt: skip
+
+
+@dataclass
+class Record:
+    project: str
+    name: str = ""
+    mode: Mode = "assisted"
+    created: float = field(default_factory=time.time)
+    flags: dict[str, Any] = field(default_factory=dict)
+    claude_args: list[str] = field(default_factory=list)
+
+    outcome: Outcome | Literal[""] = ""
+    reason: str = ""
+    result: str = ""
+    counted: int = 0
+    """The sessions that count toward `max_sessions`."""
+    elapsed: float = 0.0
+    denied: list[str] = field(default_factory=list)
+    waiting_until: float = 0.0
+
+    pane: str = ""
+    """Where it was watched, and whether with `--task`."""
+    has_task: bool = False
+    unfinished: bool = False
+
+
+@dataclass(frozen=True)
+class Stint:
+    """One session's part in a run."""
+
+    id: str
+    transcript: str
+    started: float
+    ended: float
+    cost: float
+    ending: str
+    note_cost: float
+
+
+def named_id(project: str, name: str) -> str:
+    """The same name in the same folder is the same run."""
+    digest = hashlib.sha256(os.fsencode(f"{project}\0{name}")).hexdigest()[:8]
+    return f"{name if is_name(name) and len(name) <= 40 and name[0] != '-' else 'run'}-{digest}"
+
+
+def ids(home: Home) -> list[str]:
+    """Every run, the most recently active first."""
+    found = [path.parent.name for path in Path(home.path("runs")).glob("*/run.db")]
+    return sorted(found, key=lambda run: last_active(home, run), reverse=True)
+
+
+def last_active(home: Home, run: str) -> float:
+    """When hooks or a driver last worked for the run. Reading it does not count."""
+    for name in ("events.jsonl", "run.db", ""):
+        try:
+            return os.path.getmtime(home.run(run, name))
+        except FileNotFoundError:
+            continue
+    return 0.0
+
+
+class Run:
+    """An open run. With `project`, it is created if it does not exist.
+
+    A `stand_in` is a copy in memory, for when the store cannot be written.
+    """
+
+    def __init__(
+        self,
+        home: Home,
+        host: Host,
+        run: str,
+        project: str = "",
+        wait: float = 10.0,
+        *,
+        stand_in: bool = False,
+    ) -> None:
+        self.home, self.host, self.id = home, host, run
+        self.folder = Path(home.run(run))
+        self.note_path = Path(home.note(run))
+        self.unread: list[str] = []
+        """What the ledger could not take in when it last caught up."""
+        if project and not stand_in:
+            home.prepare()
+            files.make_folder(self.folder)
+        path = str(self.folder / "run.db")
+        self.db = database.copy_of(path) if stand_in else database.connect(path, wait)
+        self.record = Record(project)
+        if not self.reload():
+            self._begin()
+
+    def _begin(self) -> None:
+        """A database with no record is new, or was emptied. Then the events say what it had."""
+        first_heard: dict[str, float] = {}
+        for news in signals.Reader(self.home, self.id).news():
+            first_heard.setdefault(news.session, news.at)
+        first_heard.pop("", None)
+        own = [saved.load(self.home, name) or Session.new(name) for name in first_heard]
+        for session in own:
+            self.record.project = self.record.project or session.project
+            self.recall_supervision(session, len(own))
+        if not self.record.project:
+            return
+        self.record.created = min([self.record.created, *first_heard.values()])
+        with database.transaction(self.db):
+            self.db.execute("INSERT OR IGNORE INTO run VALUES (1, ?)", (self._saved(),))
+            for session in own:
+                self.add_session(session.id, session.identity.transcript, first_heard[session.id])
+
+    def recall_supervision(self, session: Session, counted: int) -> None:
+        """The record is lost. A session has all of it but the arguments for the host."""
+        if session.driver in ("run", "tmux"):
+            self.record.mode = "headless" if session.driver == "run" else "tty"
+            self.record.flags, self.record.counted = session.mode.flags, counted
+
+    @property
+    def ledger(self) -> Ledger:
+        return Ledger(self.db, self.host.tools)
+
+    def be_patient(self, goes_on: Callable[[], bool]) -> None:
+        """Wait for another process to let go of the database, asking `goes_on` now and then."""
+        self.db.close()
+        self.db = database.connect(str(self.folder / "run.db"), 0.5, goes_on)
+
+    def reload(self) -> bool:
+        """Whether there is a record."""
+        if row := self.db.execute("SELECT record FROM run").fetchone():
+            known = {f.name for f in fields(Record)}
+            self.record = Record(**{k: v for k, v in json.loads(row[0]).items() if k in known})
+        return bool(row)
+
+    def _saved(self) -> str:
+        return json.dumps(asdict(self.record))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()
+
+    def save(self) -> None:
+        self.db.execute("REPLACE INTO run VALUES (1, ?)", (self._saved(),))
+
+    @property
+    def is_supervised_now(self) -> bool:
+        return files.is_locked(self.folder / "lock")
+
+    @property
+    def sessions(self) -> list[Stint]:
+        return [Stint(*row) for row in self.db.execute("SELECT * FROM sessions ORDER BY rowid")]
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a supervisor, or a live host, is working on the run."""
+        return self.is_supervised_now or self.has_live_host
+
+    @property
+    def has_live_host(self) -> bool:
+        last = next(reversed(self.sessions), None)
+        session = last and saved.load(self.home, last.id)
+        if not session or session.run != self.id:
+            return False
+        return self.host.session_in(session.identity.pid) == session.id
+
+    def transcripts(self) -> Iterator[tuple[Stint, str]]:
+        """Each session, with its transcript if that is still there."""
+        return ((one, self.host.find_transcript(one.id, one.transcript)) for one in self.sessions)
+
+    @property
+    def cost(self) -> float:
+        return float(self.db.execute("SELECT total(cost + note_cost) FROM sessions").fetchone()[0])
+
+    def add_note_cost(self, cost: float) -> None:
+        last = "rowid = (SELECT max(rowid) FROM sessions)"
+        self.db.execute(f"UPDATE sessions SET note_cost = note_cost + ? WHERE {last}", (cost,))
+
+    def add_session(self, session: str, transcript: str = "", started: float = 0.0) -> None:
+        self.db.execute(
+            """INSERT INTO sessions (id, transcript, started) VALUES (?, ?, ?) ON CONFLICT (id)
+            DO UPDATE SET transcript = excluded.transcript WHERE excluded.transcript != ''""",
+            (session, whole(transcript), started or time.time()),
+        )
+
+    def set_cost(self, session: str, cost: float) -> None:
+        self.db.execute(
+            "UPDATE sessions SET cost = ?1 WHERE id = ?2 AND cost < ?1", (cost, session)
+        )
+
+    def end_session(self, session: str, ending: str) -> None:
+        self.db.execute(
+            "UPDATE sessions SET ended = ?, ending = ? WHERE id = ?",
+            (time.time() if ending else 0, ending, session),
+        )
+
+
+def each_run(home: Home, host: Host) -> Iterator[Run]:
+    """Every run that opens, the most recently active first. `doctor` names the others."""
+    for name in ids(home):
+        try:
+            run = Run(home, host, name, wait=1.0)
+        except STORE_FAULTS:
+            continue
+        with run:
+            yield run
+
+
+@contextmanager
+def logged(home: Home, doing: str) -> Iterator[None]:
+    """A store that fails now is caught up with later, and a hook's answer still stands."""
+    try:
+        yield
+    except STORE_FAULTS as error:
+        home.log_error(doing, error)

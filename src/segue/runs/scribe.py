@@ -1,0 +1,39 @@
+"""A small model that writes the note when the working model did not."""
+
+import time
+from collections.abc import Callable
+
+from segue import texts
+from segue.config import Config
+from segue.host import Written
+from segue.memory import digest, note, sections
+from segue.runs import handover, notes, recording
+from segue.runs.run import Run
+from segue.runs.tracking import Tracked
+
+_ACTIVITY_CHARS = 50_000
+
+
+def is_needed(run: Run, config: Config) -> bool:
+    is_wanted = config.note_model.lower() not in ("", "off", "none")
+    return is_wanted and run.ledger.has_work_since_note
+
+
+def add_note(run: Run, tracked: Tracked, cancelled: Callable[[], bool] = bool) -> Written:
+    config = tracked.config()
+    steps = "\n".join(sections.step(entry, 700) for entry in digest.recent(run.ledger, 400, 400))
+    if len(steps) > _ACTIVITY_CHARS:
+        steps = steps[-_ACTIVITY_CHARS:].partition("\n")[2]
+    record = handover.prepare(run, tracked, keep=False).text
+    prompt = f"{record}\n\n# Latest activity\n{steps}\n\n{texts.WRITE_NOTE_NOW}"
+    written = run.host.ask(config, texts.WRITE_NOTE, prompt, run.record.project, cancelled)
+    run.add_note_cost(written.cost)
+    if written.text:
+        # Whether the work is finished is not for an onlooker to say.
+        text = f"{note.byline(config.note_model)}{written.text}\nStatus: continue"
+        if run.id:
+            notes.add(run.folder, text)
+            recording.catch_up(run)
+        else:
+            run.ledger.add("note:written", "note", "", time.time(), text=text)
+    return written

@@ -1,0 +1,125 @@
+"""A session in hand: the one way by which events reach its machine. This is on the hot path."""
+
+from __future__ import annotations
+
+from segue import files
+from segue.errors import SegueError
+from segue.gauge import tiers
+from segue.gauge.tail import Tail
+from segue.runs import measure
+from segue.session import events as ev
+from segue.session import machine, saved
+from segue.session.state import Session
+from segue.values import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import Any
+
+    from segue.config import Config
+    from segue.gauge.reading import Reading
+    from segue.host import Host
+    from segue.runs.run import Run
+    from segue.session.effects import Effect
+    from segue.store.home import Home
+
+
+class Tracked:
+    """With `wait`, each change is saved, and waits that long for the session's lock.
+
+    Without, changes stay in memory, as for a command that only looks.
+    """
+
+    def __init__(self, home: Home, host: Host, session: Session, wait: float | None = None) -> None:
+        self.home, self.host, self.session, self.wait = home, host, session, wait
+        self.flags: dict[str, Any] = {}
+        """A command's own, which outrank the session's."""
+
+    @classmethod
+    def load(cls, home: Home, host: Host, name: str, wait: float | None = None) -> Tracked:
+        if wait is not None:
+            home.prepare()
+        return cls(home, host, saved.load(home, name) or Session.new(name), wait)
+
+    @classmethod
+    def imagined(cls, home: Home, host: Host, project: str, transcript: str = "") -> Tracked:
+        """One that belongs to no run."""
+        tracked = cls(home, host, Session.new())
+        tracked.apply(ev.Seen(project, transcript=transcript))
+        return tracked
+
+    def apply(self, *events: ev.Event) -> list[Effect]:
+        """The lock is held for these steps alone, and only if they change something."""
+        after, effects = _steps(self.session, events)
+        if self.wait is not None and saved.encode(after) != saved.encode(self.session):
+            with files.Lock(saved.path(self.home, after.id, "lock"), self.wait):
+                after, effects = _steps(saved.load(self.home, after.id) or self.session, events)
+                if after.run:
+                    saved.save(self.home, after)
+        self.session = after
+        return effects
+
+    def look(self) -> Tail:
+        looked = measure.look(self.host, self.session)
+        self.apply(looked)
+        return looked.tail or Tail()
+
+    def reading(self, tail: Tail | None = None) -> Reading:
+        tail = tail or self.look()
+        return measure.reading(self.host, self.session, tail)
+
+    def config(self) -> Config:
+        """Without whatever is faulty in it, which must not cost a session its brief."""
+        from segue import config
+
+        flags = self.session.mode.flags | self.flags
+        return config.salvage(self.home.root, self.session.project, flags)[0]
+
+    def configure(self) -> Config:
+        """Work out the settings anew, and refuse a faulty config."""
+        from segue import config
+
+        flags = self.session.mode.flags | self.flags
+        chosen = config.load(self.home.root, self.session.project, flags)
+        self._settle_on(chosen)
+        tiers.resolve(self.reading(Tail()).window, chosen=chosen.bounds)
+        return chosen
+
+    def refresh(self) -> None:
+        """Keep the settings up to date. The person hears of a fault in the config."""
+        settings = self.session.settings
+        # A session can be resumed in another profile, whose settings then count.
+        is_same_profile = self.host.settings_files(self.session.project)[0] in settings.files
+        if is_same_profile and settings.stamp == measure.stamp(settings.files):
+            return
+        try:
+            self.configure()
+        except (SegueError, OSError) as error:
+            self.home.log_error("config", error)
+            fault = f"Segue is going on without a faulty part of its config. {error}"
+            self._settle_on(self.config(), fault)
+
+    def _settle_on(self, chosen: Config, fault: str = "") -> None:
+        from segue.runs.configuring import settings_for
+
+        is_given = "criticality" in self.session.mode.flags | self.flags
+        settings = settings_for(self.home, self.host, self.session, chosen, level_is_given=is_given)
+        self.apply(ev.Configured(settings, fault))
+
+    def open_run(self, wait: float = 10.0, *, stand_in: bool = False) -> Run:
+        """The session's run, which from now on knows of the session."""
+        from segue.runs.run import Run
+
+        identity = self.session.identity
+        run = Run(self.home, self.host, identity.run, identity.project, wait, stand_in=stand_in)
+        if identity.id:
+            run.add_session(identity.id, identity.transcript)
+            self.apply(ev.Registered())
+        return run
+
+
+def _steps(session: Session, events: tuple[ev.Event, ...]) -> tuple[Session, list[Effect]]:
+    effects: list[Effect] = []
+    for event in events:
+        session, more = machine.step(session, event)
+        effects += more
+    return session, effects

@@ -1,0 +1,110 @@
+"""A run's tie to a workflow, and what follows from it."""
+
+import os
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from segue import texts
+from segue.config import Config
+from segue.errors import SegueError
+from segue.gauge.reading import Reading
+from segue.memory.quoting import quote_line
+from segue.memory.redaction import clean
+from segue.runs import project
+from segue.workflow import FILE_NAME, discovery, file, prompts, state, updates
+
+
+class NoWorkflow(SegueError):
+    pass
+
+
+def find(folder: str, config: Config, bound: str = "", seconds: float = 10.0) -> Path:
+    """The run's own while it is active, else the config's, else the project's one active file."""
+    if bound and discovery.active([Path(bound)])[0]:
+        return Path(bound)
+    if config.workflow_file:
+        return Path(folder, os.path.expanduser(config.workflow_file))
+    candidates = [Path(path) for path in project.files_named(folder, FILE_NAME, seconds)]
+    found, faults = discovery.active(candidates)
+    if len(found) == 1:
+        return found[0]
+    names = ", ".join(shown(path, folder) for path in (found or candidates)[:5])
+    if found:
+        raise SegueError(f"{len(found)} workflows are ACTIVE: {names}. Choose one with --file.")
+    if faults:
+        raise faults[0]
+    raise NoWorkflow(
+        f"No workflow here is ACTIVE. Name one with --file: {names}."
+        if candidates
+        else f"This project has no {FILE_NAME}. `segue workflow init` writes one."
+    )
+
+
+def shown(path: Path, folder: str) -> str:
+    return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
+
+
+def active(folder: str, config: Config) -> Path | None:
+    """Quickly, and with no complaint."""
+    try:
+        return next(iter(discovery.active([find(folder, config, seconds=0.3)])[0]), None)
+    except (SegueError, OSError):
+        return None
+
+
+def prompt(path: Path, folder: str) -> str:
+    items = discovery.open_items(path, Path(folder))
+    return prompts.resumption(state.of(file.read(path)), shown(path, folder), items)
+
+
+def for_brief(path: str, folder: str) -> str:
+    try:
+        return prompt(Path(path), folder)
+    except (SegueError, OSError) as error:
+        return texts.WORKFLOW_BROKEN.format(fault=quote_line(clean(str(error)), 600))
+
+
+def for_checkpoint(path: str) -> dict[str, object]:
+    try:
+        return {"file": path, **_cleaned(asdict(state.of(file.read(Path(path)))))}
+    except (SegueError, OSError) as error:
+        return {"file": path, "fault": clean(str(error))}
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _cleaned(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(item) for item in value]
+    return clean(value) if isinstance(value, str) else value
+
+
+def for_session(path: str, known: str) -> tuple[str | None, str]:
+    """Its criticality, or None if it is not active; and what its model should be told.
+
+    A file that is broken for the moment keeps the criticality that it was `known` to have.
+    """
+    try:
+        found = state.of(file.read(Path(path)))
+    except (SegueError, OSError) as error:
+        fault = texts.WORKFLOW_BROKEN.format(fault=quote_line(clean(str(error)), 600))
+        return (known, f"Segue: {fault}") if os.path.exists(path) else (None, "")
+    if not found.is_active:
+        return None, ""
+    return found.criticality, found.stale and texts.WORKFLOW_STALE.format(why=found.stale)
+
+
+def moment(reading: Reading | None) -> updates.Moment:
+    fill = reading and reading.tokens and min(round(reading.tokens / reading.window.size, 2), 1.0)
+    return updates.Moment(datetime.now(UTC), fill or None)
+
+
+def record_compaction(path: str, reading: Reading, trigger: str, checkpoint: str) -> None:
+    now = moment(reading)
+    file.edit(Path(path), lambda draft: updates.compaction(draft, now, trigger, checkpoint))
+
+
+def alert(path: str, folder: str) -> str:
+    return prompts.alert(state.of(file.read(Path(path))), shown(Path(path), folder))

@@ -1,0 +1,1 @@
+"""A session's state, and the one machine that changes it."""

@@ -1,0 +1,419 @@
+"""What each row of the session's table does. Each changes a copy that `step` has made."""
+
+from __future__ import annotations
+
+from segue import texts
+from segue.display import tokens
+from segue.gauge.tiers import CRITICAL, EMERGENCY, LOW, WARNING
+from segue.session import effects as fx
+from segue.session import events as ev
+from segue.session.state import Compaction, Context, Handoff, Identity, Meter, Mode, Session, Turn
+from segue.values import TYPE_CHECKING
+from segue.workflow import escalation
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from segue.session.state import StopReason
+
+    Effects = list[fx.Effect] | None
+
+_ASSISTED = "so this session is in assisted mode"
+_NO_SUPERVISOR = f"Segue: its supervisor has gone, {_ASSISTED}, with no automatic handoffs."
+_MODULE_FAILED = f"Segue: a fault ended automatic handoffs, {_ASSISTED}. `segue doctor` says why."
+_NO_MODULE = (
+    f"Segue: its module is not running here, {_ASSISTED}, with no automatic handoffs. "
+    "`segue doctor` says why."
+)
+_HANDOFF_OFF = "Segue: the handoff is off, so /clear starts afresh. /segue:handoff begins another."
+_ADVICE = {
+    WARNING: " Claude has been asked to update its note.",
+    CRITICAL: " A checkpoint is saved.",
+    EMERGENCY: " Compaction is near. For a fresh context instead: /segue:handoff, then /clear.",
+}
+
+
+def assign(s: Session, e: ev.Assigned) -> None:
+    s.identity.run, s.identity.project = e.run, e.project
+    s.identity.transcript, s.identity.prompted = e.transcript, e.prompted
+    s.mode.driver, s.mode.flags = e.driver, e.flags
+
+
+def see(s: Session, e: ev.Seen) -> None:
+    s.identity.project = s.project or e.project
+    s.identity.pid = e.pid or s.identity.pid
+    if e.transcript not in ("", s.identity.transcript):
+        s.identity.transcript, s.identity.registered = e.transcript, False
+    if e.model_window not in (0, s.meter.model_window):
+        if s.meter.model_window:
+            s.meter.host_window = s.meter.host_ceiling = s.meter.peak = 0
+        s.meter.model_window = e.model_window
+
+
+def configure(s: Session, e: ev.Configured) -> None:
+    s.settings = e.settings
+    remark(s, ev.Remarked(e.fault))
+
+
+def register(s: Session, _: object) -> None:
+    s.identity.registered = True
+
+
+def remark(s: Session, e: ev.Remarked) -> None:
+    s.handoff.pending_notice = f"{s.handoff.pending_notice} {e.notice}".strip()
+
+
+def hand_in_notice(s: Session, _: object) -> Effects:
+    notice, s.handoff.pending_notice = s.handoff.pending_notice, ""
+    return [fx.ToPerson(notice)]
+
+
+def miss_module(s: Session, e: object) -> Effects:
+    s.mode.module_seen = True
+    s.handoff.pending_notice = f"{_NO_MODULE} {s.handoff.pending_notice}".strip()
+    return hand_in_notice(s, e)
+
+
+def start(s: Session, e: ev.Started) -> None:
+    s.context.fresh = s.context.fresh or e.is_fresh
+    s.turn = Turn()
+    _call_off_by_hand(s)
+
+
+def start_without_driver(s: Session, e: ev.Started) -> None:
+    """A module takes charge anew when it reports, and is missed if it does not."""
+    if s.driver == "auto":
+        s.mode.module_seen = False
+    else:
+        remark(s, ev.Remarked(_NO_SUPERVISOR))
+    _release(s)
+    start(s, e)
+
+
+def start_afresh(s: Session, e: ev.Cleared) -> Effects:
+    before = e.before.identity
+    s.identity.follows, s.context.fresh = before.id, True
+    s.identity.earlier_run = before.run if before.registered else before.earlier_run
+    if not s.identity.earlier_run:
+        return None
+    return [fx.ToPerson("Segue: a fresh start. /segue:resume brings the earlier work back.")]
+
+
+def take_over(s: Session, e: ev.Cleared) -> None:
+    before, meter = e.before, e.before.meter
+    s.identity = Identity(s.id, before.run, before.project, follows=before.id)
+    s.identity.earlier_run = before.run
+    s.mode, s.settings = Mode(**vars(before.mode)), before.settings
+    s.meter = Meter(meter.model_window, meter.host_window, meter.host_ceiling, meter.peak)
+    s.context, s.turn = Context(fresh=True), Turn()
+    s.handoff = Handoff(began_with=before.handoff.after_clear or before.handoff.began_with)
+    s.handoff.pending_notice = before.handoff.pending_notice
+    if (before.driver, before.handoff.after_clear) == ("auto", "go"):
+        s.handoff.previous_fill = before.context.fill
+
+
+def take_over_with_brief(s: Session, e: ev.Cleared) -> Effects:
+    take_over(s, e)
+    return [fx.DeliverBrief()]
+
+
+def leave_brief_unread(s: Session, _: object) -> None:
+    s.handoff.unread = True
+
+
+def begin_compaction(s: Session, e: ev.Compacting) -> None:
+    s.compaction, s.context.fill = e.compaction, e.fill or s.context.fill
+
+
+def end_compaction(s: Session, e: ev.Compacted) -> Effects:
+    effects = [fx.Signal("compacted", s.compaction.trigger), fx.DeliverBrief()]
+    if s.compaction.trigger == "manual":
+        _call_off_by_hand(s)
+    s.compaction, s.context, s.turn, s.meter.peak = Compaction(), Context(fresh=True), Turn(), 0
+    s.handoff.compacted_at, s.handoff.compacted_from = e.at, e.last_measured
+    s.handoff.compactions += 1
+    rule = escalation.at_compaction(s.settings.criticality, s.handoff.compactions)
+    if rule and s.settings.workflow:
+        effects += [fx.ToModel(rule.for_model), fx.ToPerson(rule.for_person)]
+        if s.driver:
+            s.handoff.escalation, s.turn.stopped = rule.for_person, "person"
+    return effects
+
+
+def wake(s: Session, e: ev.Prompted) -> Effects:
+    s.handoff.pending_prompt = ""
+    return [fx.Signal("prompt", e.speaker)]
+
+
+def begin_turn(s: Session, e: ev.Prompted) -> Effects:
+    s.turn, s.handoff.unread, s.identity.prompted = Turn(), False, True
+    text, s.handoff.pending_prompt = s.handoff.pending_prompt, ""
+    if text and e.speaker == "segue":
+        return [fx.Signal("prompt", e.speaker), fx.ToModel(text)]
+    return [fx.Signal("prompt", e.speaker)]
+
+
+def hear_user(s: Session, e: ev.Prompted) -> Effects:
+    if not e.asks_for_handoff:
+        if s.handoff.by_hand:
+            remark(s, ev.Remarked(_HANDOFF_OFF))
+        s.handoff.after_clear, s.handoff.by_hand = "", False
+    if s.driver:
+        s.context.told = 0
+    s.handoff.escalation = ""
+    return begin_turn(s, e)
+
+
+def look(s: Session, e: ev.Looked) -> None:
+    s.identity.transcript = e.transcript
+    s.identity.transcript_bytes = e.size or s.identity.transcript_bytes
+    if e.tail:
+        s.handoff.compacted_at = ""
+        s.meter.peak = max([s.meter.peak, *e.tail.fills])
+        if s.context.fresh and e.tail.fills:
+            s.context.start, s.context.fresh = e.tail.fills[-1], False
+
+
+def count_misses(s: Session, e: ev.Waited) -> None:
+    s.meter.misses = s.meter.misses + 1 if e.in_vain else 0
+
+
+def measure(s: Session, e: ev.Measured) -> Effects:
+    s.context.tier, s.context.fill = e.reading.tier, e.reading.tokens or 0
+    effects: list[fx.Effect] = []
+    rule = _rule(s)
+    if rule and rule.needs_person and s.driver and not s.context.escalated:
+        s.handoff.escalation, s.context.escalated = rule.for_person, True
+        if s.phase == "stopping":
+            s.turn.stopped = "person"
+            effects.append(fx.Save())
+    if s.context.tier > s.context.shown and s.context.tier >= LOW:
+        s.context.shown = s.context.tier
+        notice = f"Segue: context at {e.reading.describe()}, tier {e.reading.tier_name}."
+        if not s.driver:
+            notice += _ADVICE.get(s.context.tier, "")
+        if rule and (rule.needs_person or not s.driver):
+            notice += f" {rule.for_person}"
+        effects.append(fx.ToPerson(notice))
+    return effects
+
+
+def _rule(s: Session) -> escalation.Rule | None:
+    if not s.settings.workflow:
+        return None
+    return escalation.at_tier(s.settings.criticality, s.context.tier)
+
+
+def take_note(s: Session, e: ev.NoteTaken) -> Effects:
+    s.turn.note = e.status
+    if s.handoff.by_hand:
+        s.handoff.after_clear = "ready"
+    return [fx.Signal("note", e.status)]
+
+
+def see_denials(s: Session, _: object) -> None:
+    s.turn.denials_seen = s.turn.denials
+
+
+def stop_for(reason: StopReason) -> Callable[[Session, ev.BatchEnded], Effects]:
+    def stop(s: Session, e: ev.BatchEnded) -> Effects:
+        s.turn.stopped = "person" if s.handoff.escalation else reason
+        see_denials(s, e)
+        return None if s.turn.stopped == "note" and e.only_wrote_note else [fx.Save()]
+
+    return stop
+
+
+def end_orphaned_turn(_: Session, __: object) -> Effects:
+    return [fx.EndTurn(texts.ORPHANED)]
+
+
+def end_turn(s: Session, _: object) -> Effects:
+    reason = f"Segue: {s.handoff.escalation}" if s.handoff.escalation else texts.STOPPED
+    return [fx.EndTurn(reason), fx.Signal("halt", s.turn.stopped)]
+
+
+def tier_to_tell(s: Session) -> int:
+    """The tier that the model has yet to hear of, if it is one that calls for a note."""
+    tier = max(s.context.tier, WARNING) if s.handoff.overtime else s.context.tier
+    return tier if tier >= WARNING and tier > s.context.told else 0
+
+
+def ask_for_note(s: Session, e: ev.AdviceDue) -> Effects:
+    text = (texts.ASK_AGAIN if s.context.told else texts.ASK).format(note=e.note_path)
+    if s.settings.workflow and not s.context.told:
+        text += f"\n\n{texts.WORKFLOW_FIRST}"
+    return _tell(s, text)
+
+
+def suggest_note(s: Session, e: ev.AdviceDue) -> Effects:
+    text = (texts.REMIND if s.context.told else texts.SUGGEST).format(note=e.note_path)
+    if rule := _rule(s):
+        text = texts.ESCALATE.format(rule=rule.for_model, note=e.note_path)
+    return _tell(s, text if e.can_write else "")
+
+
+def _tell(s: Session, text: str) -> Effects:
+    s.context.told = tier_to_tell(s)
+    return [fx.ToModel(text), fx.Save()] if s.context.told > WARNING else [fx.ToModel(text)]
+
+
+def give_workflow_news(s: Session, e: ev.NewsDue) -> Effects:
+    """Once a context, the protocol; and once, that the file is stale or broken."""
+    effects: list[fx.Effect] = []
+    if s.settings.workflow and not s.context.taught:
+        s.context.taught = True
+        has_brief = s.handoff.began_with or s.identity.earlier_run
+        effects.append(fx.TeachWorkflow(bool(s.driver) and e.needs_state and not has_brief))
+    if s.settings.workflow_news != s.handoff.workflow_news:
+        s.handoff.workflow_news = s.settings.workflow_news
+        effects.append(fx.ToModel(s.settings.workflow_news))
+    return effects
+
+
+def allow(_: Session, __: object) -> Effects:
+    return [fx.Allow()]
+
+
+def deny_with(template: str) -> Callable[[Session, ev.ToolWanted], Effects]:
+    def deny(s: Session, e: ev.ToolWanted) -> Effects:
+        s.turn.denials += 1
+        s.handoff.denied_calls = [*s.handoff.denied_calls[-199:], e.call]
+        return [fx.Deny(template.format(note=e.note_path))]
+
+    return deny
+
+
+def let_through(s: Session, e: ev.ToolWanted) -> Effects:
+    s.turn.denials = s.turn.denials_seen = 0
+    return [fx.Allow()] if e.use == "recall" else None
+
+
+def begin_by_hand(s: Session, _: object) -> None:
+    s.handoff.by_hand, s.handoff.after_clear = True, "asked"
+
+
+def _call_off_by_hand(s: Session) -> None:
+    if s.handoff.by_hand:
+        s.handoff.by_hand, s.handoff.after_clear = False, ""
+
+
+def take_up(s: Session, e: ev.TookUp) -> None:
+    if s.driver == "tmux":
+        s.mode.driver_run = s.mode.driver_run or s.run
+    s.identity.run = s.identity.earlier_run = e.run
+    s.settings.stamp = []
+
+
+def hear_status(s: Session, e: ev.StatusShown) -> None:
+    if e.window not in (0, s.meter.host_window):
+        s.meter.host_window, s.meter.host_ceiling = e.window, 0
+    s.meter.cost, s.meter.limits = max(s.meter.cost, e.cost), e.limits or s.meter.limits
+
+
+def await_tokens(s: Session, e: ev.StatusBehind) -> None:
+    s.meter.awaited = e.tokens
+
+
+def size(s: Session, e: ev.Sized) -> None:
+    s.meter.host_window, s.meter.host_ceiling = e.window, e.ceiling
+    s.meter.categories = e.categories
+
+
+def see_module(s: Session, _: object) -> None:
+    s.mode.module_seen = True
+
+
+def give_module_charge(s: Session, _: object) -> None:
+    s.mode.module_seen, s.mode.driver, s.context.told = True, "auto", 0
+
+
+def switch_module_off(s: Session, _: object) -> Effects:
+    _release(s)
+    return [fx.ToPerson(texts.AUTO_IS.format(state="off", other="on"))]
+
+
+def report_handoff(s: Session, e: ev.ModuleReported) -> Effects:
+    before, s.handoff.previous_fill = s.handoff.previous_fill, 0
+    after = tokens(e.tokens) if e.tokens else "an unknown fill"
+    line = f"Handed off to a fresh context, from {tokens(before)} to {after}."
+    return [fx.ToPerson(f"{line} /segue-auto off stops this.")]
+
+
+def prepare_handoff(_: Session, e: ev.ModuleOffered) -> Effects:
+    return [fx.PrepareHandoff(waits=e.at_end)]
+
+
+def count_progress(s: Session, e: ev.Checkpointed) -> None:
+    s.mode.contexts_without_progress = 0 if e.progress else s.mode.contexts_without_progress + 1
+    if e.waits:
+        s.handoff.after_clear = "wait"  # No turn follows, so the /clear's hooks deliver the brief.
+
+
+def lose_patience(s: Session, _: object) -> Effects:
+    contexts = s.mode.contexts_without_progress + 1
+    return _fall_back(s, f"{contexts} contexts in a row made no progress")
+
+
+def find_no_room(s: Session, _: object) -> Effects:
+    return _fall_back(s, "a fresh context has no room to work")
+
+
+def _fall_back(s: Session, reason: str) -> Effects:
+    _release(s)
+    s.mode.gave_up = True
+    return [fx.ToPerson(f"This session goes on in assisted mode: {reason}.")]
+
+
+def hand_brief_to_module(s: Session, e: ev.BriefReady) -> Effects:
+    s.handoff.after_clear, s.context.fill = "go", e.fill or s.context.fill
+    return [fx.DeliverBrief()]
+
+
+def claim(s: Session, e: ev.Claimed) -> None:
+    if not s.run:
+        s.identity.project, s.context.fresh = e.project, True
+    s.identity.run, s.mode.driver, s.mode.flags = e.run, e.driver, e.flags
+    s.mode.orphaned, s.mode.driver_run, s.settings.stamp = False, "", []
+    s.handoff.overtime, s.handoff.pending_notice = False, ""
+
+
+def let_go(s: Session, _: object) -> Effects:
+    _release(s)
+    s.handoff.after_clear, s.handoff.pending_prompt = "", ""
+    return [fx.ToPerson("Segue has let go of the session.")]
+
+
+def orphan(s: Session, _: object) -> None:
+    s.mode.orphaned = True
+
+
+def lose_watcher(s: Session, _: object) -> None:
+    _release(s)
+    remark(s, ev.Remarked(f"{_NO_SUPERVISOR} `segue watch` takes it up again."))
+
+
+def lose_module(s: Session, _: object) -> None:
+    _release(s)
+    s.mode.gave_up = True
+    remark(s, ev.Remarked(_MODULE_FAILED))
+
+
+def _release(s: Session) -> None:
+    s.mode.driver, s.mode.flags, s.mode.orphaned, s.mode.driver_run = "", {}, False, ""
+    s.turn, s.handoff.overtime, s.settings.stamp = Turn(), False, []
+
+
+def time_out(s: Session, _: object) -> None:
+    s.handoff.overtime = True
+
+
+def queue_prompt(s: Session, e: ev.PromptQueued) -> None:
+    s.handoff.pending_prompt = e.text
+
+
+def want_clear(s: Session, e: ev.ClearWanted) -> None:
+    if s.handoff.unread:
+        s.handoff.after_clear = ""
+    else:
+        s.handoff.after_clear = "go" if e.go_on else "wait"

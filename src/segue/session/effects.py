@@ -1,0 +1,53 @@
+"""What the session machine asks to have done."""
+
+from __future__ import annotations
+
+from segue.values import TYPE_CHECKING, Value
+
+if TYPE_CHECKING:
+    from segue.store.signals import Kind
+
+
+class Effect(Value):
+    pass
+
+
+class ToModel(Effect):
+    text: str
+
+
+class ToPerson(Effect):
+    text: str
+
+
+class Allow(Effect):
+    pass
+
+
+class Deny(Effect):
+    reason: str
+
+
+class EndTurn(Effect):
+    reason: str
+
+
+class Signal(Effect):
+    kind: Kind
+    detail: str = ""
+
+
+class Save(Effect):
+    """The turn is about to be ended, or a high tier has been reached."""
+
+
+class TeachWorkflow(Effect):
+    with_state: bool
+
+
+class PrepareHandoff(Effect):
+    waits: bool
+
+
+class DeliverBrief(Effect):
+    pass

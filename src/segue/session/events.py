@@ -1,0 +1,205 @@
+"""What can happen to a session."""
+
+from __future__ import annotations
+
+from segue.values import TYPE_CHECKING, Value
+
+if TYPE_CHECKING:
+    from typing import Any, Literal
+
+    from segue.gauge.reading import Reading
+    from segue.gauge.tail import Tail
+    from segue.memory.note import Status
+    from segue.session.state import Compaction, Driver, Session, Settings
+
+    Speaker = Literal["user", "segue", "host"]
+    Use = Literal["note", "workflow", "recall", "file", "other"]
+
+
+class Event(Value):
+    pass
+
+
+class Assigned(Event):
+    """It is given a run: a new one, or the one that it had before its state was lost."""
+
+    run: str
+    project: str
+    transcript: str = ""
+    prompted: bool = False
+    driver: Driver = ""
+    flags: dict[str, Any] = {}
+
+
+class Seen(Event):
+    """Any hook has run."""
+
+    project: str
+    pid: int = 0
+    transcript: str = ""
+    model_window: int = 0
+
+
+class Configured(Event):
+    settings: Settings
+    fault: str = ""
+
+
+class Registered(Event):
+    """The run's database has taken it in."""
+
+
+class Started(Event):
+    is_fresh: bool
+
+
+class Cleared(Event):
+    before: Session
+
+
+class Compacting(Event):
+    compaction: Compaction
+    fill: int
+
+
+class Compacted(Event):
+    at: str
+    last_measured: int
+
+
+class BriefDelivered(Event):
+    pass
+
+
+class Prompted(Event):
+    speaker: Speaker
+    asks_for_handoff: bool = False
+
+
+class Looked(Event):
+    """The end of the transcript has been read. No `tail` if it is from before a compaction."""
+
+    transcript: str
+    size: int
+    tail: Tail | None
+
+
+class Waited(Event):
+    """For the transcript to show the newest response."""
+
+    in_vain: bool
+
+
+class Measured(Event):
+    reading: Reading
+
+
+class NoteTaken(Event):
+    status: Status
+
+
+class BatchEnded(Event):
+    has_room: bool
+    only_wrote_note: bool
+
+
+class AdviceDue(Event):
+    note_path: str
+    can_write: bool
+
+
+class NewsDue(Event):
+    """The model is being told nothing else, so there is room for the workflow."""
+
+    needs_state: bool
+
+
+class ToolWanted(Event):
+    call: str
+    use: Use
+    note_path: str
+
+
+class Answering(Event):
+    """A hook's answer is about to leave, and can take along what the person has yet to hear."""
+
+    expects_module: bool = False
+
+
+class Remarked(Event):
+    notice: str
+
+
+class HandoffAsked(Event):
+    """By hand."""
+
+
+class TookUp(Event):
+    run: str
+
+
+class StatusShown(Event):
+    window: int
+    cost: float
+    limits: dict[str, list[float]]
+
+
+class StatusBehind(Event):
+    tokens: int
+
+
+class Sized(Event):
+    window: int
+    ceiling: int
+    categories: dict[str, int]
+
+
+class ModuleHeard(Event):
+    wish: Literal["", "on", "off"]
+
+
+class ModuleReported(Event):
+    tokens: int
+
+
+class ModuleOffered(Event):
+    """It can clear the context now, between two steps or `at_end` of a turn."""
+
+    at_end: bool
+
+
+class Checkpointed(Event):
+    progress: bool
+    patience: int
+    waits: bool
+
+
+class BriefReady(Event):
+    fill: int
+
+
+class Claimed(Event):
+    run: str
+    project: str
+    driver: Driver
+    flags: dict[str, Any]
+
+
+class Released(Event):
+    """Its driver is leaving, in good order."""
+
+
+class DriverLost(Event):
+    pass
+
+
+class TimedOut(Event):
+    pass
+
+
+class PromptQueued(Event):
+    text: str
+
+
+class ClearWanted(Event):
+    go_on: bool

@@ -1,0 +1,201 @@
+"""Every change to a session, as one table. It does no I/O.
+
+For each event, the first row whose phase and guard match is taken. Events can be late or doubled,
+so one that matches no row is ignored.
+"""
+
+from __future__ import annotations
+
+from segue import texts
+from segue.gauge.tiers import CRITICAL, EMERGENCY
+from segue.session import changes as do
+from segue.session import events as ev
+from segue.values import TYPE_CHECKING, Value
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from segue.session.effects import Effect
+    from segue.session.state import Phase, Session
+
+    Phases = tuple[Phase, ...]
+
+_DENIALS = 3
+
+NEW: Phases = ("new",)
+ASSISTED: Phases = ("assisted",)
+AT_WORK: Phases = ("working", "asked", "restricted")
+STOPPED: Phases = ("stopping", "held")
+DRIVEN: Phases = (*AT_WORK, "noted", *STOPPED)
+ORPHANED: Phases = ("orphaned",)
+KNOWN: Phases = (*ASSISTED, *DRIVEN, *ORPHANED)
+ANY: Phases = (*NEW, *KNOWN)
+
+
+class Row(Value):
+    event: type[ev.Event]
+    phases: Phases
+    label: str
+    change: Callable[[Session, Any], list[Effect] | None]
+    leads_to: Phases = ()
+    """Where the session can be afterwards, if not where it was."""
+    when: Callable[[Session, Any], object] | None = None
+
+
+def step(session: Session, event: ev.Event) -> tuple[Session, list[Effect]]:
+    if (row := row_for(session, event)) is None:
+        return session, []
+    after = session.copy()
+    return after, row.change(after, event) or []
+
+
+def row_for(session: Session, event: ev.Event) -> Row | None:
+    phase = session.phase
+    for row in TABLE:
+        if row.event is type(event) and phase in row.phases:
+            if row.when is None or row.when(session, event):
+                return row
+    return None
+
+
+def _driver_brings_brief(s: Session, e: ev.Cleared) -> bool:
+    by_module = (e.before.driver, e.before.handoff.after_clear) == ("auto", "go")
+    return not s.identity.follows and (by_module or e.before.driver == "run")
+
+
+def _hook_brings_brief(s: Session, e: ev.Cleared) -> bool:
+    is_unread = e.before.driver == "tmux" and e.before.handoff.unread
+    return not s.identity.follows and bool(e.before.handoff.after_clear or is_unread)
+
+
+def _has_had_its_chance(s: Session, _: object) -> bool:
+    is_full = s.context.tier == EMERGENCY and s.context.told >= CRITICAL and not s.turn.note
+    return is_full or (s.turn.denials >= _DENIALS and s.turn.denials_seen > 0)
+
+
+def _records_workflow(s: Session, e: ev.ToolWanted) -> bool:
+    return e.use == "workflow" and bool(s.driver in ("run", "tmux") or s.settings.workflow)
+
+
+def _wants_module(s: Session, e: ev.ModuleHeard) -> bool:
+    return e.wish == "on" or (e.wish != "off" and s.settings.auto)
+
+
+def _is_due(s: Session, e: ev.ModuleOffered) -> bool:
+    is_ready = s.turn.note == "waiting" if e.at_end else bool(s.turn.stopped)
+    return is_ready and _is_modules_move(s, e)
+
+
+def _is_modules_move(s: Session, _: object) -> bool:
+    return s.driver == "auto" and s.handoff.after_clear not in ("go", "wait")
+
+
+def _is_out_of_patience(s: Session, e: ev.Checkpointed) -> bool:
+    is_last = 0 < e.patience <= s.mode.contexts_without_progress + 1
+    return s.driver == "auto" and is_last and not e.progress
+
+
+# fmt: off
+TABLE = (
+    # Who the session is.
+    Row(ev.Assigned, NEW, "given a run", do.assign, (*ASSISTED, "working")),
+    Row(ev.Seen, ANY, "a hook has run", do.see),
+    Row(ev.Configured, ANY, "settings worked out", do.configure),
+    Row(ev.Registered, KNOWN, "on record", do.register),
+    Row(ev.TookUp, KNOWN, "/segue:resume", do.take_up),
+
+    # The two ends of a context.
+    Row(ev.Started, ORPHANED, "resumed with no supervisor", do.start_without_driver, ASSISTED),
+    Row(ev.Started, DRIVEN, "resumed in a new process", do.start_without_driver, ASSISTED,
+        lambda s, e: s.driver == "auto" and not e.is_fresh),
+    Row(ev.Started, KNOWN, "started", do.start, AT_WORK),
+    Row(ev.Cleared, (*NEW, *ASSISTED), "handed off, the driver has the brief", do.take_over,
+        ("working", *ORPHANED), _driver_brings_brief),
+    Row(ev.Cleared, (*NEW, *ASSISTED), "handed off", do.take_over_with_brief,
+        (*ASSISTED, "working"), _hook_brings_brief),
+    Row(ev.Cleared, (*NEW, *ASSISTED), "a fresh start", do.start_afresh,
+        when=lambda s, e: not s.identity.follows),
+    Row(ev.BriefDelivered, KNOWN, "the brief lies unread", do.leave_brief_unread),
+    Row(ev.Compacting, KNOWN, "a compaction begins", do.begin_compaction),
+    Row(ev.Compacted, KNOWN, "compacted", do.end_compaction, ("working", "held"),
+        lambda s, e: s.compaction.trigger),
+    Row(ev.HandoffAsked, KNOWN, "/segue:handoff", do.begin_by_hand),
+
+    # A turn.
+    Row(ev.Prompted, KNOWN, "background work reports", do.wake,
+        when=lambda s, e: e.speaker == "host"),
+    Row(ev.Prompted, KNOWN, "the user speaks", do.hear_user, ("working",),
+        lambda s, e: e.speaker == "user"),
+    Row(ev.Prompted, KNOWN, "a driver speaks", do.begin_turn, AT_WORK),
+    Row(ev.Looked, ANY, "the transcript is read", do.look),
+    Row(ev.Waited, KNOWN, "the transcript was waited for", do.count_misses),
+    Row(ev.Measured, KNOWN, "a reading", do.measure, ("asked", "restricted", "held")),
+    Row(ev.NoteTaken, KNOWN, "a note", do.take_note, ("noted",)),
+    Row(ev.BatchEnded, ORPHANED, "end the turn", do.end_orphaned_turn),
+    Row(ev.BatchEnded, ("noted",), "the note says to go on", do.stop_for("note"), STOPPED,
+        lambda s, e: s.turn.note == "continue"),
+    Row(ev.BatchEnded, AT_WORK, "no room to work", do.stop_for("no_room"), STOPPED,
+        lambda s, e: not e.has_room),
+    Row(ev.BatchEnded, (*AT_WORK, "noted"), "forced", do.stop_for("forced"), STOPPED,
+        _has_had_its_chance),
+    Row(ev.BatchEnded, DRIVEN, "denials are read", do.see_denials),
+    Row(ev.AdviceDue, STOPPED, "end the turn, unless the module will", do.end_turn,
+        when=lambda s, e: s.driver != "auto" or s.phase == "held"),
+    Row(ev.AdviceDue, AT_WORK, "ask for the note", do.ask_for_note, ("asked", "restricted"),
+        lambda s, e: do.tier_to_tell(s)),
+    Row(ev.AdviceDue, ASSISTED, "suggest a note", do.suggest_note,
+        when=lambda s, e: do.tier_to_tell(s)),
+    Row(ev.NewsDue, (*ASSISTED, *AT_WORK, "noted"), "the workflow", do.give_workflow_news),
+    Row(ev.Remarked, KNOWN, "something to tell the person", do.remark),
+    Row(ev.Answering, ASSISTED, "the module is missed", do.miss_module,
+        when=lambda s, e: e.expects_module and s.settings.auto and not s.mode.module_seen),
+    Row(ev.Answering, KNOWN, "the person is told", do.hand_in_notice,
+        when=lambda s, e: s.handoff.pending_notice),
+
+    # A tool call.
+    Row(ev.ToolWanted, KNOWN, "allow the note", do.allow, when=lambda s, e: e.use == "note"),
+    Row(ev.ToolWanted, ("held",), "deny: a person decides", do.deny_with(texts.DENY_FOR_PERSON)),
+    Row(ev.ToolWanted, KNOWN, "allow the workflow's record", do.allow, when=_records_workflow),
+    Row(ev.ToolWanted, ("noted", "stopping"), "deny: the note must stay true",
+        do.deny_with(texts.DENY_AFTER_NOTE)),
+    Row(ev.ToolWanted, ("restricted",), "deny: the note comes first", do.deny_with(texts.DENY),
+        when=lambda s, e: e.use != "file"),
+    Row(ev.ToolWanted, KNOWN, "let it through", do.let_through),
+
+    # What the host says of the context.
+    Row(ev.StatusShown, ANY, "the status line", do.hear_status),
+    Row(ev.StatusBehind, ANY, "the status line waits", do.await_tokens),
+    Row(ev.Sized, KNOWN, "the window", do.size, when=lambda s, e: e.window),
+
+    # Automatic mode. Under `segue run` or `segue watch`, their driver alone acts.
+    Row(ev.ModuleHeard, ASSISTED, "the module takes charge", do.give_module_charge,
+        ("working", "noted"), lambda s, e: _wants_module(s, e) and not s.mode.gave_up),
+    Row(ev.ModuleHeard, DRIVEN, "switched off", do.switch_module_off, ASSISTED,
+        lambda s, e: s.driver == "auto" and not _wants_module(s, e)),
+    Row(ev.ModuleHeard, KNOWN, "the module is there", do.see_module),
+    Row(ev.ModuleReported, KNOWN, "say that it has handed off", do.report_handoff,
+        when=lambda s, e: s.handoff.previous_fill),
+    Row(ev.ModuleOffered, ("stopping",), "no room: fall back", do.find_no_room, ASSISTED,
+        lambda s, e: _is_due(s, e) and s.turn.stopped == "no_room"),
+    Row(ev.ModuleOffered, ("noted", "stopping"), "prepare the handoff", do.prepare_handoff,
+        when=_is_due),
+    Row(ev.Checkpointed, DRIVEN, "no progress: fall back", do.lose_patience, ASSISTED,
+        _is_out_of_patience),
+    Row(ev.Checkpointed, DRIVEN, "progress is counted", do.count_progress, when=_is_modules_move),
+    Row(ev.BriefReady, ("stopping",), "clear, and send the brief", do.hand_brief_to_module,
+        when=_is_modules_move),
+
+    # A supervisor.
+    Row(ev.Claimed, ANY, "a supervisor takes charge", do.claim, DRIVEN),
+    Row(ev.TimedOut, DRIVEN, "past --session-timeout", do.time_out),
+    Row(ev.PromptQueued, KNOWN, "a prompt for the hook to deliver", do.queue_prompt),
+    Row(ev.ClearWanted, KNOWN, "/clear is to bring the brief", do.want_clear),
+    Row(ev.Released, DRIVEN, "the supervisor leaves", do.let_go, ASSISTED),
+    Row(ev.DriverLost, DRIVEN, "`segue run` has gone", do.orphan, ORPHANED,
+        lambda s, e: s.driver == "run"),
+    Row(ev.DriverLost, DRIVEN, "the watcher has gone", do.lose_watcher, ASSISTED,
+        lambda s, e: s.driver == "tmux"),
+    Row(ev.DriverLost, DRIVEN, "the module has failed", do.lose_module, ASSISTED),
+)
+# fmt: on

@@ -1,0 +1,136 @@
+"""A session on disk: one small file, the flags beside it, and the pointer from its process."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from segue import files
+from segue.session.state import Compaction, Session, Settings
+from segue.store.home import Home, is_name
+from segue.values import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import Any, Literal
+
+    Ending = Literal["json", "lock", "start", "parts", "quiet", "driven", "due", "fault", "hung"]
+
+_FLAT_PARTS = ("identity", "mode", "meter", "context", "turn", "handoff")
+_STORED_AS = {
+    "id": "session",
+    "registered": "opened",
+    "module_seen": "has_module",
+    "gave_up": "given_up",
+    "contexts_without_progress": "barren",
+    "after_clear": "handoff",
+    "began_with": "restoring",
+    "previous_fill": "handed_off_at",
+    "denied_calls": "denied",
+    "pending_prompt": "mail",
+    "pending_notice": "notice",
+}
+"""Format 1 keeps the fields side by side, these under other names."""
+
+
+def encode(session: Session) -> dict[str, Any]:
+    """Only what differs from the defaults."""
+    stored: dict[str, Any] = {}
+    for name in _FLAT_PARTS:
+        part = getattr(session, name)
+        for field, value in vars(part).items():
+            if value != getattr(type(part), field):
+                stored[_STORED_AS.get(field, field)] = value
+    if session.compaction.trigger:
+        stored["compacting"] = list(session.compaction.fields().values())
+    if session.settings.files:
+        stored["settings"] = dict(vars(session.settings))
+        stored["stamp"] = stored["settings"].pop("stamp", [])
+    return stored
+
+
+def decode(name: str, stored: dict[str, Any]) -> Session:
+    session = Session.new()
+    for part in (getattr(session, name) for name in _FLAT_PARTS):
+        for field in type(part).__annotations__:
+            if (key := _STORED_AS.get(field, field)) in stored:
+                setattr(part, field, stored[key])
+    session.identity.id = name
+    session.compaction = Compaction(*stored.get("compacting", ()))
+    session.settings = Settings(**stored.get("settings", {}), stamp=stored.get("stamp", []))
+    return session
+
+
+def path(home: Home, session: str, ending: Ending = "json") -> str:
+    return home.path("sessions", f"{session}.{ending}")
+
+
+def load(home: Home, session: str) -> Session | None:
+    if not is_name(session):
+        return None
+    try:
+        with open(path(home, session), "rb") as file:
+            stored = json.loads(file.read())
+        return decode(session, stored) if stored["run"] else None
+    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, KeyError):
+        return None
+
+
+def of_runs(home: Home, runs: set[str]) -> list[Session]:
+    folder = home.path("sessions")
+    names = os.listdir(folder) if runs and os.path.isdir(folder) else []
+    found = (load(home, name.removesuffix(".json")) for name in names if name.endswith(".json"))
+    return [session for session in found if session and session.run in runs]
+
+
+def flags(s: Session) -> dict[Ending, bool]:
+    """What the shell and the module look up, as files, so as not to start Python for nothing."""
+    knows_segue = s.context.told or s.handoff.by_hand or s.handoff.compactions
+    is_armed = s.driver or knows_segue or s.identity.earlier_run or s.settings.workflow
+    waits = s.turn.note == "waiting" and s.context.told > 0
+    return {
+        "quiet": not is_armed,
+        "driven": s.driver in ("run", "tmux"),
+        "due": s.driver == "auto" and (s.phase == "stopping" or waits),
+    }
+
+
+def save(home: Home, session: Session) -> None:
+    files.replace(path(home, session.id), json.dumps(encode(session)).encode(), durable=False)
+    for name, is_set in flags(session).items():
+        flag = path(home, session.id, name)
+        if is_set != os.path.exists(flag):
+            if is_set:
+                files.append(flag, "")
+            else:
+                os.unlink(flag)
+
+
+def _pointer(home: Home, pid: int) -> str:
+    """Containers that share a home can share pids too, and a machine's name can change."""
+    try:
+        with open("/proc/sys/kernel/random/boot_id", encoding="ascii") as file:
+            place = f"{file.read(13)}-{os.stat('/proc/self/ns/pid').st_ino}"
+    except OSError:
+        import psutil  # Only where there is no /proc, and only as a context begins or ends.
+
+        try:
+            place = f"started-{psutil.Process(pid).create_time():.0f}"
+        except psutil.Error:
+            place = "gone"
+    return home.path("hosts", f"{place}-{pid}")
+
+
+def point(home: Home, pid: int, session: str) -> None:
+    """Record a host process's session. Only the pid links the two sides of a /clear."""
+    files.replace(_pointer(home, pid), session.encode(), durable=False)
+
+
+def of_process(home: Home, pid: int) -> Session | None:
+    # A session that was open during an upgrade is still filed under the machine's name.
+    for pointer in (_pointer(home, pid), home.path("hosts", f"{os.uname().nodename}-{pid}")):
+        try:
+            with open(pointer, encoding="utf-8") as file:
+                return load(home, file.read())
+        except FileNotFoundError:
+            continue
+    return None

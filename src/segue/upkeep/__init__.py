@@ -1,0 +1,1 @@
+"""Looking after the store and the config: doctor, repair, prune, calibrate."""

@@ -1,0 +1,139 @@
+"""Checks of the config and the store, each saying what is wrong and how to mend it."""
+
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from segue import config, files
+from segue.display import count, tokens
+from segue.errors import SegueError
+from segue.host import Host
+from segue.runs import finding
+from segue.runs.run import ids, last_active
+from segue.runs.tracking import Tracked
+from segue.session import saved
+from segue.session.state import Session
+from segue.store.home import Home
+from segue.upkeep import repair
+
+RECENT_SECONDS = 86_400
+_REPAIR = "`segue doctor --repair` mends that."
+
+
+@dataclass(frozen=True)
+class Finding:
+    state: Literal["ok", "note", "problem"]
+    detail: str
+    fix: str = ""
+
+
+def examine(checks: Mapping[str, Callable[[], Iterator[Finding]]]) -> list[tuple[str, Finding]]:
+    found: list[tuple[str, Finding]] = []
+    for name, check in checks.items():
+        try:
+            found += [(name, one) for one in check()]
+        except (SegueError, OSError) as error:
+            found.append((name, Finding("problem", str(error))))
+    return found
+
+
+@dataclass
+class Doctor:
+    home: Home
+    host: Host
+    project: str
+    repairs: bool
+
+    def config(self) -> Iterator[Finding]:
+        Tracked.imagined(self.home, self.host, self.project).configure()
+        paths = [*config.user_files(self.home.root), *config.project_files(self.project)]
+        yield Finding("ok", ", ".join(str(p) for p in paths if p.is_file()) or "the defaults")
+
+    def store(self) -> Iterator[Finding]:
+        faults = list(self._folders())
+        try:
+            self.home.prepare()
+            for folder in ("sessions", "runs"):
+                probe = Path(self.home.path(folder, f"probe-{uuid.uuid4().hex}"))
+                files.replace(probe, bytes(1 << 16))
+                probe.unlink()
+        except OSError as error:
+            fix = "`segue doctor --repair` makes it writable, and `segue prune` frees space."
+            yield Finding("problem", f"{self.home.root} cannot be written: {error.strerror}.", fix)
+            return
+        names = set(ids(self.home)) | repair.without_database(self.home)
+        own: dict[str, list[Session]] = {name: [] for name in names}
+        for session in saved.of_runs(self.home, names):
+            own[session.run].append(session)
+        faults += [fault for name in sorted(names) for fault in self._database(name, own[name])]
+        faults += self._sessions()
+        log = Path(self.home.path("errors.log"))
+        if self.repairs and faults and log.exists() and all(f.state == "note" for f in faults):
+            log.replace(f"{log}.1")  # Its errors came from what is now mended.
+        yield from faults or [Finding("ok", f"{count(len(names), 'run')} in {self.home.root}")]
+
+    def _folders(self) -> Iterator[Finding]:
+        if (paths := repair.read_only(self.home)) and self.repairs:
+            for path in paths:
+                path.chmod(path.stat().st_mode | 0o200)
+            yield Finding("note", f"{count(len(paths), 'read-only path')} can be written again.")
+        elif paths:
+            yield Finding("problem", f"{paths[0]} is read-only.", _REPAIR)
+
+    def _sessions(self) -> Iterator[Finding]:
+        lost = repair.lost_sessions(self.home, self.host)
+        what = f"The state of {count(len(lost), 'session')} in {self.home.path('sessions')}"
+        if lost and self.repairs:
+            repair.replace_sessions(self.home, self.host, lost)
+            yield Finding("note", f"{what} is rebuilt.")
+        elif lost:
+            yield Finding("problem", f"{what} is missing or damaged.", _REPAIR)
+
+    def _database(self, run: str, own: list[Session]) -> Iterator[Finding]:
+        try:
+            gaps = repair.examine(self.home, self.host, run, own)
+        except repair.Damaged as error:
+            if self.repairs:
+                kept = repair.rebuild(self.home, self.host, run, own)
+                yield Finding("note", f"Run {run} is rebuilt. The damaged file is kept as {kept}")
+            else:
+                yield Finding("problem", str(error), "`segue doctor --repair` rebuilds it.")
+        except repair.Locked as error:
+            fix = "End that process, which `lsof` names. Nothing is lost."
+            yield Finding("problem", str(error), fix)
+        except SegueError as error:
+            yield Finding("problem", str(error))
+        else:
+            if gaps:
+                is_recent = time.time() - last_active(self.home, run) < RECENT_SECONDS
+                detail = f"Run {run} lacks {'; '.join(gaps)}."
+                fix = "Tell its session again what matters of that, or put the transcript back."
+                yield Finding("problem" if is_recent else "note", detail, fix)
+
+    def window(self) -> Iterator[Finding]:
+        try:
+            tracked = finding.session(self.home, self.host)
+        except finding.NoSession:
+            tracked = Tracked.imagined(self.home, self.host, self.project)
+        finding.settle(tracked)
+        found = tracked.reading().window
+        source = found.provenance(self.host.title)
+        detail = f"{tokens(found.size)} ({source}), ceiling {tokens(found.ceiling)}"
+        if found.source in ("assumed", "disproved"):
+            fix = "A session with the plugin learns it; or set `window` in the config."
+            yield Finding("note", detail, fix)
+        else:
+            yield Finding("ok", detail)
+
+    def errors(self) -> Iterator[Finding]:
+        log = Path(self.home.path("errors.log"))
+        since = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - RECENT_SECONDS))
+        lines = log.read_text("utf-8", "replace").splitlines() if log.is_file() else []
+        if recent := [line for line in lines if line[:1].isdecimal() and line >= since]:
+            detail = f"{count(len(recent), 'error')} in the last day. The latest: {recent[-1]}"
+            yield Finding("problem", detail, f"Mend its cause, then delete {log}.")
+        else:
+            yield Finding("ok", "none in the last day")

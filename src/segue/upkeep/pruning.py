@@ -1,0 +1,93 @@
+"""Removing old runs, by age and by size. A live run is never removed."""
+
+from __future__ import annotations
+
+import contextlib
+import shutil
+import sqlite3
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from segue import files, limits
+from segue.config import Config
+from segue.errors import SegueError
+from segue.host import Host
+from segue.runs.run import Run, last_active
+from segue.session import saved
+from segue.store.home import Home
+
+_DAY = 86_400
+_RECENT = 3600
+"""A run this fresh is not removed for its size: it may be live on another machine."""
+
+
+@dataclass(frozen=True)
+class Doomed:
+    run: str
+    size: int
+
+
+def choose(
+    home: Home, host: Host, days: float | None, megabytes: float | None, spare: str = ""
+) -> list[Doomed]:
+    folders = [path.name for path in Path(home.path("runs")).glob("*") if path.is_dir()]
+    doomed, total, now = [], 0, time.time()
+    for name in sorted(folders, key=lambda run: last_active(home, run), reverse=True):
+        size, age = size_of(home, name), now - last_active(home, name)
+        too_old = days is not None and age >= days * _DAY
+        too_much = megabytes is not None and total + size > megabytes * limits.MB and age > _RECENT
+        if (too_old or too_much) and name != spare and not is_live(home, host, name):
+            doomed.append(Doomed(name, size))
+        else:
+            total += size
+    return doomed
+
+
+def size_of(home: Home, run: str) -> int:
+    total = 0
+    for path in Path(home.run(run)).rglob("*"):
+        with contextlib.suppress(OSError):
+            total += path.lstat().st_size
+    return total
+
+
+def is_live(home: Home, host: Host, name: str) -> bool:
+    if files.is_locked(home.run(name, "lock")):
+        return True
+    if not Path(home.run(name, "run.db")).exists():
+        return time.time() - last_active(home, name) < _DAY
+    try:
+        with Run(home, host, name, wait=0.2) as run:
+            return run.is_open
+    except SegueError:
+        return True  # A newer release wrote it.
+    except sqlite3.DatabaseError as error:
+        return isinstance(error, sqlite3.OperationalError)
+
+
+def remove(home: Home, names: set[str]) -> None:
+    for name in names:
+        shutil.rmtree(home.run(name), ignore_errors=True)
+    sessions = {session.id for session in saved.of_runs(home, names)}
+    for session in sessions:
+        for own in Path(home.path("sessions")).glob(f"{session}.*"):
+            own.unlink(missing_ok=True)
+    for pointer in Path(home.path("hosts")).glob("*") if sessions else ():
+        with contextlib.suppress(OSError):
+            if pointer.read_text("utf-8", "replace") in sessions:
+                pointer.unlink()
+
+
+def now_and_then(home: Home, host: Host, config: Config, spare: str) -> None:
+    """Apply the config's limits, at most once a day."""
+    mark = Path(home.path("pruned"))
+    try:
+        if not mark.exists() or time.time() - mark.stat().st_mtime > _DAY:
+            mark.touch(0o600)
+            doomed = choose(
+                home, host, config.keep_days or None, config.keep_megabytes or None, spare
+            )
+            remove(home, {one.run for one in doomed})
+    except OSError as error:
+        home.log_error("pruning", error)

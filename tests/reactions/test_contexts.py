@@ -1,0 +1,79 @@
+"""Compaction and /clear, through the hook commands."""
+
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+from support.sessions import tell
+
+from segue import limits
+from segue.hosts.claude.plugin import writer
+from segue.session.events import HandoffAsked
+
+
+def start(hook, source, **more):
+    """All the hooks of one start, at once. Returns what the model and the person get."""
+    with ThreadPoolExecutor(limits.PARTS) as pool:
+        numbers = map(str, range(1, limits.PARTS + 1))
+        answers = list(pool.map(lambda n: hook("SessionStart", n, source=source, **more), numbers))
+    return [[a[key] for a in answers if key in a] for key in ("additionalContext", "systemMessage")]
+
+
+def test_each_compaction_delivers_the_whole_brief_once(hook, transcript):
+    for round in range(2):
+        prompts = [f"{'abcdefghij'[n] * (round + 1)} " + "word " * 350 for n in range(10)]
+        for prompt in prompts:
+            transcript.user(prompt).reply()
+        steering = hook("PreCompact", trigger="auto")
+        assert list(steering) == ["plain"]
+        parts, notices = start(hook, "compact")
+        assert len(parts) >= 2 * (round + 1)
+        assert max(map(len, parts)) < 10_000
+        assert [sum(f": {prompt.strip()}\n" in part for part in parts) for prompt in prompts] == [
+            1
+        ] * 10
+        assert len(notices) == 1
+    assert hook("SessionStart", "1", source="resume") == {}
+
+
+def test_a_subagents_compaction_is_left_alone(hook, transcript):
+    transcript.user("Hello").reply()
+    assert (
+        hook("PreCompact", agent_id="a")
+        == hook("SessionStart", source="compact", agent_id="a")
+        == {}
+    )
+
+
+def test_each_process_gets_only_its_own_brief_once(hook, transcript, tmp_path, home):
+    for pid, name in (("1", "red"), ("2", "blue")):
+        path = tmp_path / f"{name}.jsonl"
+        path.write_text(
+            json.dumps({"type": "user", "message": {"content": f"paint it {name}"}}) + "\n"
+        )
+        hook("UserPromptSubmit", session=name, transcript_path=str(path), env={"CLAUDE_PID": pid})
+        tell(home, name, HandoffAsked())
+    assert start(hook, "clear", session="nobody") == [[], []]
+    assert start(hook, "clear", session="", env={"CLAUDE_PID": "2"}) == [[], []]
+    (brief,), _ = start(hook, "clear", session="next", env={"CLAUDE_PID": "2"})
+    assert "paint it blue" in brief
+    assert "red" not in brief.split()
+    again, (notice,) = start(hook, "clear", session="third", env={"CLAUDE_PID": "2"})
+    assert again == []
+    assert "/segue:resume" in notice
+
+
+def test_a_hook_returns_though_its_input_stays_open_and_its_flags_are_unknown(home, transcript):
+    writer.write(home.root)
+    transcript.reply(fill=140_000)
+    given = {
+        "hook_event_name": "PostToolBatch",
+        "session_id": "s",
+        "transcript_path": str(transcript.path),
+    }
+    command = writer.command(home.root, "--from-the-future", "x")
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(json.dumps(given).encode())
+        process.stdin.flush()
+        assert b"Segue:" in process.stdout.read()
+        assert process.wait() == 0

@@ -1,0 +1,159 @@
+"""The tiers' effects, through the hook command that the host runs."""
+
+import re
+from pathlib import Path
+
+import pytest
+from support.sessions import tell
+
+from segue import files, texts
+from segue.gauge.tail import Tail
+from segue.reactions.own_commands import is_recall
+from segue.session.events import Claimed, Looked
+
+BATCH = {"tool_calls": [{"tool_name": "Bash", "tool_use_id": "t", "tool_response": ""}]}
+BASH = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_use_id": "t"}
+
+
+@pytest.fixture
+def step(hook, transcript):
+    def take(fill, **more):
+        transcript.bash("ls", fill=fill)
+        calls = [{"tool_name": "Bash", "tool_use_id": transcript.call, "tool_response": ""}]
+        return hook("PostToolBatch", tool_calls=calls, **more)
+
+    return take
+
+
+@pytest.fixture
+def supervised(home, project):
+    first = Tail()
+    first.fills = [20_000]
+    tell(home, "session-1", Claimed("r1", str(project), "run", {}))
+    tell(home, "session-1", Looked("", 0, first))
+    files.make_folder(home.run("r1"))
+    with files.Lock(home.run("r1", "lock")):
+        yield Path(home.note("r1"))
+
+
+def test_assisted_mode_speaks_once_a_tier_and_blocks_nothing(step, hook):
+    assert step(50_000) == {}
+    assert list(step(111_000)) == ["systemMessage"]
+    said = []
+    for fill in (133_000, 134_000, 148_000, 149_000, 160_000, 161_000, 165_000):
+        answer = step(fill)
+        assert "continue" not in answer
+        assert hook("PreToolUse", **BASH) == {}
+        assert ("systemMessage" in answer) == ("additionalContext" in answer)
+        said += filter(None, [answer.get("additionalContext")])
+    assert len(said) == 3
+    assert all(text.startswith("Segue:") and "/note.md" in text for text in said)
+    assert sum(map(len, said)) / 2.12 < 0.02 * 100_000
+
+
+def test_the_fill_is_checked_at_a_prompt_too(hook, transcript):
+    transcript.reply(fill=140_000)
+    assert "note.md" in hook("UserPromptSubmit", prompt="go on")["additionalContext"]
+
+
+def test_a_large_result_that_is_not_on_disk_yet_counts(hook, transcript):
+    transcript.reply(fill=100_000)
+    calls = [{"tool_name": "Read", "tool_use_id": "t", "tool_response": "x" * 80_000}]
+    assert "additionalContext" in hook("PostToolBatch", tool_calls=calls)
+
+
+def test_a_subagent_is_left_alone_and_uses_up_nothing(supervised, step, hook):
+    assert step(150_000, agent_id="a1") == {}
+    assert str(supervised) in step(150_000)["additionalContext"]
+    assert hook("PreToolUse", agent_id="a1", **BASH) == {}
+
+
+def test_critical_denies_all_but_file_tools(supervised, step, hook):
+    step(135_000)
+    assert hook("PreToolUse", **BASH) == {}
+    step(150_000)
+    denial = hook("PreToolUse", **BASH)
+    assert denial["permissionDecision"] == "deny"
+    assert re.match(f"Segue: .*{supervised}", denial["permissionDecisionReason"])
+    for tool in ("Read", "Write", "Edit", "NotebookEdit"):
+        assert hook("PreToolUse", tool_name=tool, tool_input={"file_path": "/a"}) == {}
+    note = hook("PreToolUse", tool_name="Write", tool_input={"file_path": str(supervised)})
+    assert note["permissionDecision"] == "allow"
+
+
+def test_a_jump_to_emergency_still_gets_one_chance(supervised, step):
+    assert "continue" not in step(162_000)
+    assert step(163_000)["continue"] is False
+
+
+def test_three_denials_in_a_row_end_the_turn(supervised, step, hook):
+    step(148_000)
+    answers = []
+    for _ in range(3):
+        hook("PreToolUse", **BASH)
+        answers.append(step(149_000).get("continue"))
+    assert answers == [None, None, False]
+
+
+def test_any_text_is_a_note_and_is_moved_to_the_archive(supervised, step):
+    supervised.write_text("  \n")
+    assert step(50_000) == {}
+    supervised.write_text("no headings at all")
+    assert step(50_000)["continue"] is False
+    assert not supervised.exists()
+    assert (supervised.parent / "notes" / "001.md").read_text() == "no headings at all\n"
+
+
+def test_after_a_compaction_the_old_fill_is_not_believed(supervised, step, hook, transcript):
+    step(150_000)
+    hook("PreCompact", trigger="auto")
+    hook("SessionStart", source="compact")
+    assert hook("PreToolUse", **BASH) == {}
+    assert hook("PostToolBatch", **BATCH) == {}
+    transcript.compaction()
+    step(30_000)
+    assert "additionalContext" in step(140_000)
+
+
+def test_an_unknown_reading_denies_nothing(supervised, hook):
+    assert hook("PostToolBatch", transcript_path="/absent.jsonl", **BATCH) == {}
+    assert hook("PreToolUse", transcript_path="/absent.jsonl", **BASH) == {}
+
+
+def test_a_change_of_config_is_seen_at_the_next_step(step, project):
+    assert step(60_000) == {}
+    (project / ".segue.toml").write_text("warning = 50000")
+    assert "additionalContext" in step(60_000)
+
+
+def test_a_faulty_config_is_said_once_and_the_defaults_hold(step, project):
+    (project / ".segue.toml").write_text("warnign = 5")
+    assert "warnign" in step(60_000)["systemMessage"]
+    assert step(60_000) == {}
+    assert "additionalContext" in step(140_000)
+
+
+@pytest.mark.parametrize(
+    "text", [texts.ASK, texts.ASK_AGAIN, texts.SUGGEST, texts.REMIND, texts.DENY]
+)
+def test_requests_are_plain_and_say_that_the_work_goes_on(text):
+    assert not re.search(r"\b[A-Z]{4,}\b|[\[<]|\d\d|tokens", text)
+    assert re.search("(carry|go) on", text)
+
+
+@pytest.mark.parametrize(
+    ("command", "allowed"),
+    [
+        ('segue recall "flaky seed; really?"', True),
+        ("segue recall 'a $b `c`' e12", True),
+        ("segue recall x; rm -rf y", False),
+        ('segue recall "$(id)"', False),
+        ("segue recall x > file", False),
+        ("segue recall x\nid", False),
+        ("segue recall 'x", False),
+        ("segue recall x --trans'cript' /other", False),
+        ("segue prune", False),
+    ],
+)
+def test_only_a_plain_recall_needs_no_permission(command, allowed):
+    assert is_recall(command) is allowed

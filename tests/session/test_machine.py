@@ -1,0 +1,198 @@
+"""Events in, effects out. The events come in any order, and doubled."""
+
+import ast
+import random
+from pathlib import Path
+
+import pytest
+
+import segue
+from segue.gauge.reading import Reading
+from segue.gauge.tail import Tail
+from segue.gauge.window import Window
+from segue.session import effects as fx
+from segue.session import events as ev
+from segue.session import machine, saved
+from segue.session.state import Compaction, Session, Settings
+
+NOTE = "/runs/r/note.md"
+BOUNDS = [110_000, 132_000, 147_000, 159_000]
+
+
+def measured(fill):
+    return ev.Measured(Reading(fill, 0, Window(200_000, 167_000), BOUNDS))
+
+
+def after(*events, session=None):
+    session, effects = session or Session.new("s"), []
+    for event in events:
+        session, effects = machine.step(session, event)
+    return session, effects
+
+
+def configured(**settings):
+    return ev.Configured(Settings(["config.toml"], criticality="C3", **settings))
+
+
+BEGUN, ADVICE = ev.Assigned("r", "/p"), ev.AdviceDue(NOTE, can_write=True)
+BATCH, BASH = ev.BatchEnded(True, False), ev.ToolWanted("t", "other", NOTE)
+RUN, WATCH = (ev.Claimed("r", "/p", driver, {}) for driver in ("run", "tmux"))
+AUTO = (BEGUN, configured(auto=True), ev.ModuleHeard(""))
+COMPACTING, COMPACTED = ev.Compacting(Compaction("auto", "90%"), 1), ev.Compacted("now", 1)
+BEFORE = [
+    after(*events)[0]
+    for events in (
+        [BEGUN, ev.Registered()],
+        [BEGUN, ev.HandoffAsked()],
+        [RUN],
+        [RUN, ev.DriverLost()],
+        [WATCH, ev.ClearWanted(True)],
+        [*AUTO, ev.NoteTaken("continue"), BATCH, ev.BriefReady(150_000)],
+    )
+]
+EVENTS = [
+    *(BEGUN, ev.Assigned("r", "/p", driver="run"), RUN, WATCH, ev.Released(), ev.DriverLost()),
+    *(ev.Seen("/p", 7, "/t", 200_000), ev.Registered(), ev.TookUp("q"), ev.HandoffAsked()),
+    *(configured(), configured(auto=True), configured(auto=True, workflow="w.yaml")),
+    *(ev.Started(True), ev.Started(False), *map(ev.Cleared, BEFORE), ev.BriefDelivered()),
+    *(COMPACTING, COMPACTED, *map(ev.Prompted, ("user", "segue", "host"))),
+    *(ev.Looked("/t", 9, Tail()), ev.Waited(True), ev.NewsDue(True), ev.Remarked("Hear this.")),
+    *(measured(fill) for fill in (20_000, 135_000, 150_000, 160_000)),
+    *map(ev.NoteTaken, ("continue", "waiting", "done")),
+    *(BATCH, BATCH, ev.BatchEnded(False, False), ADVICE, ADVICE, ADVICE, ev.Answering(True)),
+    *(ev.ToolWanted("t", use, NOTE) for use in ("note", "workflow", "recall", "file", "other")),
+    *(ev.StatusShown(1, 1.0, {}), ev.StatusBehind(1), ev.Sized(1, 1, {}), ev.ModuleReported(1)),
+    *(*map(ev.ModuleHeard, ("", "on", "off")), ev.ModuleOffered(True), ev.ModuleOffered(False)),
+    *(ev.Checkpointed(False, 1, False), ev.Checkpointed(True, 3, True), ev.BriefReady(1)),
+    *(ev.TimedOut(), ev.PromptQueued("Go on."), ev.ClearWanted(True)),
+]
+
+
+@pytest.fixture(scope="module")
+def walks():
+    """For each walk, its steps: the session before, the event, the session after, the effects."""
+    found = []
+    for seed in range(700):
+        chance, session, steps = random.Random(seed), Session.new("s"), []
+        if seed % 2:
+            session = after(*AUTO)[0]
+        for event in chance.choices(EVENTS, k=50):
+            for _ in range(chance.choice((1, 1, 2))):
+                stored = saved.encode(session)
+                following, effects = machine.step(session, event)
+                assert saved.encode(session) == stored, "a step changed the session it was given"
+                steps.append((session, event, following, effects))
+                session = following
+        found.append(steps)
+    return found
+
+
+@pytest.fixture(scope="module")
+def steps(walks):
+    return [step for walk in walks for step in walk]
+
+
+def has(effects, kind):
+    return any(isinstance(effect, kind) for effect in effects)
+
+
+def test_every_row_is_taken_and_leads_where_the_table_says(steps):
+    taken = set()
+    for session, event, following, _ in steps:
+        if row := machine.row_for(session, event):
+            assert following.phase in (session.phase, *row.leads_to), row.label
+            taken.add(id(row))
+    assert [row.label for row in machine.TABLE if id(row) not in taken] == []
+
+
+def test_nothing_is_denied_unless_a_driver_is_there(walks):
+    denials = 0
+    for walk in walks:
+        is_there = bool(walk[0][0].driver)
+        for session, event, following, effects in walk:
+            if isinstance(event, ev.DriverLost | ev.Released):
+                is_there = False
+            elif isinstance(event, ev.Claimed) or (following.driver and not session.driver):
+                is_there = True
+            denials += has(effects, fx.Deny)
+            assert not has(effects, fx.Deny) or (is_there and session.driver)
+    assert denials > 100
+
+
+def test_a_brief_is_delivered_at_most_once(walks):
+    """Once for the /clear that began the session, for each compaction, and for each handoff."""
+    delivered = 0
+    for walk in walks:
+        due = {ev.Cleared, ev.BriefReady}
+        for _, event, _, effects in walk:
+            if has(effects, fx.DeliverBrief):
+                due.remove(type(event))
+                delivered += 1
+            if isinstance(event, ev.Compacting):
+                due.add(ev.Compacted)
+            if event == ev.Prompted("user") or isinstance(event, ev.HandoffAsked | ev.Released):
+                due.add(ev.BriefReady)  # That handoff is called off.
+    assert delivered > 100
+
+
+def test_supervision_never_ends_without_the_person_being_told(steps):
+    endings = 0
+    for session, _, following, effects in steps:
+        if session.phase in machine.DRIVEN and following.phase not in machine.DRIVEN:
+            endings += 1
+            _, at_next_hook = after(BATCH, session=following)
+            # A module that is back in a new process is not missed, and has ended nothing.
+            _, at_its_end = after(configured(auto=True), ev.Answering(True), session=following)
+            said = [*effects, *at_next_hook, *at_its_end]
+            assert has(said, fx.ToPerson) or has(said, fx.EndTurn)
+    assert endings > 100
+
+
+def test_no_state_lacks_a_way_out(steps):
+    """Whatever has happened, a word from the user, or the driver's going, frees every tool."""
+    assert {following.phase for _, _, following, _ in steps} == set(machine.ANY)
+    for _, _, session, _ in steps[::7]:
+        for way_out in (ev.Prompted("user"), ev.DriverLost()):
+            assert not has(after(way_out, BASH, session=session)[1], fx.Deny)
+        assert (
+            after(BEGUN, ev.DriverLost(), ev.Started(False), session=session)[0].phase == "assisted"
+        )
+
+
+def test_a_session_is_stored_whole(steps):
+    for _, _, session, _ in steps[::50]:
+        assert saved.decode("s", saved.encode(session)) == session
+
+
+@pytest.mark.parametrize(
+    ("events", "phase", "effects"),
+    [
+        ([BEGUN, measured(135_000), ADVICE], "assisted", [fx.ToModel]),
+        ([BEGUN, measured(150_000), ADVICE], "assisted", [fx.ToModel, fx.Save]),
+        ([BEGUN, measured(160_000), ADVICE, BASH], "assisted", []),
+        ([RUN, measured(135_000), ADVICE, ADVICE], "asked", []),
+        ([RUN, measured(150_000), ADVICE, BASH], "restricted", [fx.Deny]),
+        ([RUN, measured(150_000), ADVICE, ev.DriverLost(), BASH], "orphaned", []),
+        ([RUN, ev.NoteTaken("continue"), BATCH, ADVICE], "stopping", [fx.EndTurn, fx.Signal]),
+        ([*AUTO, ev.NoteTaken("continue"), BATCH, ADVICE], "stopping", []),
+        ([RUN, ev.TimedOut(), ADVICE], "asked", [fx.ToModel]),
+        ([RUN, configured(workflow="w"), COMPACTING, COMPACTED, BASH], "held", [fx.Deny]),
+        ([*AUTO, ev.DriverLost(), ev.ModuleHeard("on")], "assisted", []),
+    ],
+)
+def test_what_follows_from_some_events(events, phase, effects):
+    session, last = after(*events)
+    assert (session.phase, [type(effect) for effect in last]) == (phase, effects)
+
+
+def test_only_the_machine_changes_a_session():
+    root = Path(segue.__file__).parent
+    outside = (path for path in root.rglob("*.py") if path.parent.name != "session")
+    assigned = [
+        f"{path.name}:{node.lineno}"
+        for path in outside
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        if getattr(node.value, "attr", None) in Session.__annotations__
+    ]
+    assert assigned == []
