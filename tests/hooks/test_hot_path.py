@@ -8,7 +8,7 @@ import pytest
 
 import segue
 
-HEAVY = {"dataclasses", "typing", "pathlib", "tomllib", "sqlite3", "subprocess", "contextlib"}
+HEAVY = {"dataclasses", "typing", "pathlib", "tomllib", "sqlite3", "subprocess", "contextlib", "re"}
 START = """\
 import sys
 sys.path += sys.argv[3:]

@@ -334,6 +334,7 @@ def test_the_prompts_keep_their_size_and_what_matters_most(project):
     for fact in ("do not restart", "DEF-001: no index", "T-1 Ship", "workflow show"):
         assert fact in prompt
     assert prompt.index("docs/a.md") < prompt.index("docs/b.md")
+    assert "@/etc/passwd" in prompt
     assert all(
         line.startswith("> ") for line in prompt.splitlines() if "@" in line or "user" in line
     )

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
-from segue import files
+from segue import files, quickjson
 from segue.session.state import Compaction, Session, Settings
 from segue.store.home import Home, is_name
 from segue.values import TYPE_CHECKING
@@ -69,7 +68,7 @@ def load(home: Home, session: str) -> Session | None:
         return None
     try:
         with open(path(home, session), "rb") as file:
-            stored = json.loads(file.read())
+            stored = quickjson.first(file.read().decode())[0]
         return decode(session, stored) if stored["run"] else None
     except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, KeyError):
         return None
@@ -95,7 +94,7 @@ def flags(s: Session) -> dict[Ending, bool]:
 
 
 def save(home: Home, session: Session) -> None:
-    files.replace(path(home, session.id), json.dumps(encode(session)).encode(), durable=False)
+    files.replace(path(home, session.id), quickjson.dumps(encode(session)).encode(), durable=False)
     for name, is_set in flags(session).items():
         flag = path(home, session.id, name)
         if is_set != os.path.exists(flag):

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import time
 
-from segue import files
+from segue import files, quickjson
 from segue.store.home import Home
 from segue.values import TYPE_CHECKING, Value
 
@@ -35,7 +34,7 @@ def record(
 ) -> None:
     files.make_folder(home.run(run))
     line = [time.time(), session, f"{kind} {about}".strip(), detail, numbers]
-    files.append(home.run(run, _FILE), json.dumps(line))
+    files.append(home.run(run, _FILE), quickjson.dumps(line))
 
 
 class Reader:
@@ -56,7 +55,7 @@ class Reader:
         for line in lines:
             self._offset += len(line) + 1
             try:
-                at, session, what, detail, numbers = json.loads(line)
+                at, session, what, detail, numbers = quickjson.first(line.decode())[0]
                 kind, _, about = what.partition(" ")
                 found.append(Signal(at, session, kind, detail, numbers, about))
             except (ValueError, TypeError, AttributeError):

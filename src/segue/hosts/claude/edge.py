@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import json
-
+from segue import quickjson
 from segue.session.events import Sized
 from segue.values import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from typing import Any
-
-_decode = json.JSONDecoder(strict=False).raw_decode
 
 
 def text(value: object) -> str:
@@ -40,7 +37,7 @@ def objects(line: bytes) -> list[dict[str, Any]]:
     found = []
     while rest.startswith("{"):
         try:
-            value, end = _decode(rest)
+            value, end = quickjson.first(rest)
         except (ValueError, RecursionError):
             break
         found.append(value)

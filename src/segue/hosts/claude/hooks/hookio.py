@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
-from segue import limits
+from segue import limits, quickjson
 from segue.hosts.claude import edge, places, tail
 from segue.hosts.claude.toolset import TOOLS
 from segue.reactions.messages import Answer, Hook, ToolCall
@@ -92,4 +91,4 @@ def encode(answer: Answer, event: str) -> bytes:
         encoded["systemMessage"] = answer.notice
     if answer.stop:
         encoded.update({"continue": False, "stopReason": answer.stop})
-    return json.dumps(encoded).encode() if encoded else b""
+    return quickjson.dumps(encoded).encode() if encoded else b""

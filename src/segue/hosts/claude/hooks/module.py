@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
-from segue import texts
+from segue import quickjson, texts
 from segue.gauge.tail import Tail
 from segue.hosts.claude import edge
 from segue.reactions.reaction import Reaction
@@ -39,7 +37,7 @@ def respond(r: Reaction, event: str, raw: dict[str, Any]) -> bytes:
         if (brief := automatic.hand_off(r, waits=event == "end")) is not None:
             orders = {"clear": True, "brief": brief} if brief else {"clear": True}
     line = {"line": r.answer.notice} if r.answer.notice else {}
-    return json.dumps(line | orders).encode()
+    return quickjson.dumps(line | orders).encode()
 
 
 def _steps_to_skip(r: Reaction) -> dict[str, object]:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
-from segue import files, texts
+from segue import files, quickjson, texts
 from segue.hosts.claude.adapter import CLAUDE
 from segue.limits import PARTS
 from segue.reactions import contexts
@@ -52,7 +51,7 @@ def _shared(home: Home, hook: Hook, cause: contexts.Cause, part: int) -> Answer:
         left = {str(n): "".join(pieces[n - 1 : n]) for n in range(1, PARTS + 1)}
     context = left.pop(str(part), "")
     if left and is_shared:
-        files.replace(waiting, json.dumps(left).encode(), durable=False)
+        files.replace(waiting, quickjson.dumps(left).encode(), durable=False)
     elif os.path.exists(waiting):
         os.unlink(waiting)
     return Answer(context, notice)
@@ -61,7 +60,7 @@ def _shared(home: Home, hook: Hook, cause: contexts.Cause, part: int) -> Answer:
 def _load(path: str) -> dict[str, str]:
     try:
         with open(path, "rb") as file:
-            return dict(json.load(file))
+            return dict(quickjson.first(file.read().decode())[0])
     except (FileNotFoundError, ValueError):
         return {}
 

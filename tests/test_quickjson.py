@@ -1,0 +1,27 @@
+import json
+import subprocess
+import sys
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segue import quickjson
+
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
+    max_leaves=6,
+)
+
+
+@given(values)
+def test_it_agrees_with_the_json_package(value):
+    text = json.dumps(value)
+    assert (quickjson.dumps(value), quickjson.first(text + " ")) == (text, (value, len(text)))
+
+
+def test_broken_text_is_a_value_error_although_that_package_is_not_loaded():
+    code = (
+        "from segue.quickjson import first\ntry: first('{\"a\" 1')\nexcept ValueError: print('ok')"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]) == b"ok\n"
