@@ -1,6 +1,9 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from memory import redaction_set as labelled
 
 from segue.memory.redaction import redact
 
@@ -98,3 +101,82 @@ def test_nothing_secret_is_stored_or_left_half_cut(hook, transcript, segue, home
     assert "PGPASSWORD=[redacted]; psql" in shown
     assert S[:5] not in shown
     assert S[:5].encode() not in stored
+
+
+BODY = "‹b64›"
+BEGIN, END = "-----BEGIN PRIV¦ATE KEY-----", "-----END PRIV¦ATE KEY-----"
+HARD_SECRETS = {
+    "a long quoted value": 'password = "«‹a900›»"',
+    "the rest after a semicolon": "PASSWORD=«Tr0ub;4dor3xyz»",
+    "the rest after an ampersand": "PASSWORD=«Tr0ub&4dor3xyz»",
+    "a slash in a URL's password": "postgres://app:«ab/Cd9xyz»@db/main",
+    "the telling word first": "PASSWORD_ADMIN=«Winter2024»",
+    "a value on the next line": "password:⏎  «Xk29!mzpq»",
+    "a key in base64": f"data: «⟦{BEGIN}⏎‹b200›⟧»",
+    "the start of a key": f"1→{BEGIN}⏎2→«{BODY}»⏎3→«{BODY}»",
+    "the middle of a key": f"«{BODY}⏎{BODY}»",
+    "the end of a key": f"«{BODY}⏎‹b10›»==⏎{END}",
+    "a cookie": "Cookie: theme=dark; app=«‹a32›»",
+    "a .netrc": "machine x.example login bob password «sunflower»",
+    "a signed URL": "https://x.example/a?X-Amz-Signature=«‹h64›»",
+    "curl on a continued line": "curl https://x.example \\⏎-u bob:«sunflower»",
+}
+
+
+@pytest.mark.parametrize("name", HARD_SECRETS)
+def test_a_hard_secret_goes(name):
+    assert labelled.is_removed(labelled.build(HARD_SECRETS[name]), redact)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "docker run --name mysql -p3306:3306",
+        "Password: 12 characters minimum",
+        's3_key = "exports/2024/report.csv"',
+        "tests pass: 120/120",
+        "EOS_TOKEN=endoftext",
+        labelled.build(f"It opens with {BEGIN}, and these words stay, and it ends with {END}."),
+    ],
+)
+def test_a_near_miss_stays(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("PASSWORD=a1;b2&c3 && make", "PASSWORD=[redacted] && make"),
+        ("Uid=sa;Password=Wint3r!x;Encrypt=true", "Uid=sa;Password=[redacted];Encrypt=true"),
+        ("/in?password=sunflower&x=1", "/in?password=[redacted]&x=1"),
+        ("amqp://me:p@ss/w0rd@host/a?to=b@c", "amqp://me:[redacted]@host/a?to=b@c"),
+        ("sshpass -p tulips ssh -p 22 host", "sshpass -p [redacted] ssh -p 22 host"),
+        (f"Cookie: theme=dark; id={S}; a=b", "Cookie: theme=dark; id=[redacted]; a=b"),
+        ("password:\n  Xk29!mzpq\nuser: bob", "password:\n  [redacted]\nuser: bob"),
+    ],
+)
+def test_only_the_secret_goes(text, left):
+    assert redact(text) == left
+
+
+SECRETS = labelled.SECRETS + labelled.LATER_SECRETS
+NEAR_MISSES = labelled.NEAR_MISSES + labelled.LATER_NEAR_MISSES
+
+
+def test_nearly_all_of_the_labelled_secrets_go():
+    kept = [case for case in SECRETS if not labelled.is_removed(case, redact)]
+    assert len(kept) <= 0.05 * len(SECRETS), kept
+
+
+def test_nearly_all_of_the_labelled_near_misses_stay():
+    damaged = [case for case in NEAR_MISSES if redact(case) != case]
+    assert len(damaged) <= 0.05 * len(NEAR_MISSES), damaged
+
+
+@given(
+    st.lists(st.sampled_from(SECRETS + NEAR_MISSES), min_size=1, max_size=6),
+    st.sampled_from(["", " ", "\n", "; ", '"']),
+)
+def test_a_second_redaction_changes_nothing(cases, glue):
+    once = redact(labelled.plain(glue.join(cases)))
+    assert redact(once) == once
