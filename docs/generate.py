@@ -18,8 +18,9 @@ A setting comes from the first of these that has it:
 1. a flag;
 2. the environment: `SEGUE_` and the key in capitals, such as `SEGUE_MAX_COST`;
 3. `.segue.toml` in the project, up to the top of its repository;
-4. your `config.toml`: in `SEGUE_HOME`, else in `~/.config/segue` (Linux) or
-   `~/Library/Application Support/segue` (macOS);
+4. your `config.toml`: in `SEGUE_HOME`, else on Linux in `$XDG_CONFIG_HOME/segue` (by default
+   `~/.config/segue`), and on macOS in the first of `$XDG_CONFIG_HOME/segue`,
+   `~/Library/Application Support/segue` and `~/.config/segue` that has one;
 5. the default.
 
 ```toml
@@ -102,11 +103,42 @@ def configuration():
         ("A hook's input", limits.LINE_BYTES, "The hook logs that, and does nothing."),
         ("A note", limits.NOTE_BYTES, "The rest is left out, and the note says so."),
         ("A task", limits.TASK_BYTES, "Refused."),
+        ("Claude Code's settings", limits.CONFIG_BYTES, "Refused."),
+        ("A config file", limits.TOML_BYTES, "Refused."),
         ("A workflow file", limits.WORKFLOW_BYTES, "Refused."),
-        ("A config or settings file", limits.CONFIG_BYTES, "Refused."),
     )
-    rows = [(what, f"{size // limits.MB} MB", then) for what, size, then in sizes]
-    rows.append(("Nesting in a workflow file", f"{limits.NESTING} levels", "Refused, by line."))
+    rows = [(what, limits.shown(size), then) for what, size, then in sizes]
+    rows += [
+        ("Nesting in a workflow file", f"{limits.NESTING} levels", "Refused, by line."),
+        (
+            "A workflow file in a hook or a brief",
+            f"{limits.shown(limits.SESSION_WORKFLOW_BYTES)}, or "
+            f"{limits.SESSION_WORKFLOW_VALUES:,} lines or values, with aliases written out",
+            "The session says so, and goes on without it. `segue workflow` still reads it.",
+        ),
+        (
+            "The resumption section, when a hook records a compaction",
+            "About two fifths of that",
+            "The compaction is not recorded there, and `errors.log` says so.",
+        ),
+        (
+            "A hook's search among workflow files",
+            f"{limits.SEARCH_SECONDS} s of CPU, and the file that it has begun",
+            "The session says to set `workflow_file`.",
+        ),
+        (
+            "`WORKTRACKER.md`",
+            f"{limits.shown(limits.TRACKER_BYTES)}, or {limits.TRACKER_LINES:,} lines",
+            "The rest is not read, and the prompt says so.",
+        ),
+        (
+            "A config file, without its lines of comment",
+            f"{limits.TOML_LINES} lines, or {limits.TOML_DOTS} dots",
+            "Refused.",
+        ),
+        ("`foundation_files`", f"{limits.CONFIG_PATHS} paths", "Refused."),
+        ("A path in `.segue.toml`", f"{limits.PATH_CHARS:,} characters", "Refused."),
+    ]
     yield table(("Input", "Limit", "Past it"), rows)
 
 

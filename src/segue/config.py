@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
+import sys
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from segue.display import typing_slip
 from segue.errors import SegueError, UsageError
 
 PROJECT_FILE = ".segue.toml"
+_COMMENT = re.compile(r"""\s*(#(?!.*(?:'{3}|"{3})).*)?""")
+"""Or a blank line. One with three quotes could be the end of a string, with keys after it."""
 PERMISSION_MODES = (
     "acceptEdits",
     "auto",
@@ -33,7 +36,7 @@ def _number(value: object, units: Mapping[str, int], expected: str) -> float:
     text = str(value).strip().lower().replace("_", "")
     if re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+", text):
         text = re.sub("[, ]", "", text)
-    match = re.fullmatch(r"(\d*\.?\d+(?:e[+-]?\d+)?)\s*([a-z]*)", text)
+    match = re.fullmatch(r"((?:\d*\.)?\d+(?:e[+-]?\d+)?)\s*([a-z]*)", text)
     if not match or match[2] not in units or not math.isfinite(float(match[1])):
         raise ValueError(expected)
     return float(match[1]) * units[match[2]]
@@ -111,6 +114,8 @@ def _model(value: object) -> str:
 
 def _paths(value: object) -> list[str]:
     items = value if isinstance(value, list) else _text(value).split(",")
+    if len(items) > limits.CONFIG_PATHS:
+        raise ValueError(f"at most {limits.CONFIG_PATHS} paths")
     return [path for item in items if (path := _text(item))]
 
 
@@ -215,7 +220,17 @@ def parse_flags(**given: object) -> dict[str, Any]:
 
 def user_files(home: str) -> list[Path]:
     """Where the user's file may be. The first that exists counts."""
-    return [Path(home, "config.toml"), platformdirs.user_config_path("segue") / "config.toml"]
+    return [Path(folder, "config.toml") for folder in dict.fromkeys([home, *_user_folders()])]
+
+
+def _user_folders() -> list[str]:
+    if sys.platform != "darwin":
+        return [platformdirs.user_config_dir("segue")]
+    # Only some versions of platformdirs follow XDG on a Mac, so the file can be in either place.
+    folders = ["~/Library/Application Support", "~/.config"]
+    if os.path.isabs(xdg := os.getenv("XDG_CONFIG_HOME", "").strip()):
+        folders.insert(0, xdg)
+    return [os.path.join(os.path.expanduser(folder), "segue") for folder in folders]
 
 
 def project_files(project: str) -> list[Path]:
@@ -274,7 +289,7 @@ def _read(path: Path, *, trusted: bool) -> dict[str, Any]:
     for written, value in _table(path).items():
         key = written.lower().replace("-", "_")
         if key not in KEYS:
-            raise UsageError(f"{path} has an unknown key, {written!r}. {_hint(key, value)}")
+            raise UsageError(f"{path} has an unknown key, {written[:60]!r}. {_hint(key, value)}")
         if KEYS[key].personal and not trusted:
             raise UsageError(
                 f"{path} sets {key}, which a project's file may not. Move it to your own "
@@ -290,7 +305,14 @@ def _read(path: Path, *, trusted: bool) -> dict[str, Any]:
 
 
 def _table(path: Path) -> dict[str, Any]:
-    lines = re.split(r"\r\n?|\n", files.read_text(path, limits.CONFIG_BYTES))
+    lines = re.split(r"\r\n?|\n", files.read_text(path, limits.TOML_BYTES))
+    # tomllib's time and memory grow with the square of the parts in a dotted key.
+    settings = [line for line in lines if not _COMMENT.fullmatch(line)]
+    if len(settings) > limits.TOML_LINES or "".join(settings).count(".") > limits.TOML_DOTS:
+        raise UsageError(
+            f"{path} is over the limit of {limits.TOML_LINES} lines or {limits.TOML_DOTS} dots, "
+            "not counting lines of comment. Make it smaller."
+        )
     try:
         return tomllib.loads("\n".join(lines))
     except (ValueError, RecursionError) as error:
@@ -311,6 +333,11 @@ def _hint(key: str, value: object) -> str:
 def _stay_inside(source: Path, key: str, paths: list[str]) -> None:
     root = source.parent.resolve()
     for path in paths:
+        if len(path) > limits.PATH_CHARS:
+            raise UsageError(
+                f"{key} in {source} has a path over the limit of {limits.PATH_CHARS} characters. "
+                "Remove it."
+            )
         absolute = PurePath(path).is_absolute() or path.startswith("~")
         if absolute or not (root / path).resolve().is_relative_to(root):
             raise UsageError(f"{key} in {source} points outside the project. Remove {path!r}.")

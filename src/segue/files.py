@@ -6,6 +6,7 @@ import fcntl
 import os
 import time
 
+from segue import limits
 from segue.errors import SegueError
 from segue.values import TYPE_CHECKING
 
@@ -69,7 +70,7 @@ def read_text(path: str | os.PathLike[str], limit: int) -> str:
 
 def decode(data: bytes, limit: int, name: str) -> str:
     if len(data) > limit:
-        raise SegueError(f"{name} is over the limit of {limit // 2**20} MB. Make it smaller.")
+        raise SegueError(f"{name} is over the limit of {limits.shown(limit)}. Make it smaller.")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:

@@ -30,7 +30,7 @@ def resume(tracked: Tracked, most: int) -> str:
     if earlier := _earlier_run(tracked):
         tracked.apply(ev.TookUp(earlier))
     bound = bindings.load(home, tracked.session.run)
-    if not bound and (workflow := workflows.active(project, tracked.config())):
+    if not bound and (workflow := workflows.active(project, tracked.config())[0]):
         bindings.save(home, tracked.session.run, bound := str(workflow))
     tracked.refresh()
     if not earlier:

@@ -11,5 +11,7 @@ def workflow(folder: str, config: Config, how: str) -> str:
         return ""
     from segue.runs import workflows  # YAML is slow to import.
 
-    path = workflows.active(folder, config)
-    return one_line(f"{workflows.shown(path, folder)} is an active workflow. {how}") if path else ""
+    path, limit = workflows.active(folder, config)
+    if path is None:
+        return one_line(limit)
+    return one_line(f"{workflows.shown(path, folder)} is an active workflow. {how}")

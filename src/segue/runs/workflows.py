@@ -14,20 +14,22 @@ from segue.memory.quoting import quote_line
 from segue.memory.redaction import clean
 from segue.runs import project
 from segue.workflow import FILE_NAME, discovery, file, prompts, state, updates
+from segue.workflow.tree import TooLarge
 
 
 class NoWorkflow(SegueError):
     pass
 
 
-def find(folder: str, config: Config, bound: str = "", seconds: float = 10.0) -> Path:
+def find(folder: str, config: Config, bound: str = "", *, quickly: bool = False) -> Path:
     """The run's own while it is active, else the config's, else the project's one active file."""
-    if bound and discovery.active([Path(bound)])[0]:
+    if bound and discovery.active([Path(bound)], quickly=quickly)[0]:
         return Path(bound)
     if config.workflow_file:
         return Path(folder, os.path.expanduser(config.workflow_file))
+    seconds = 0.3 if quickly else 10.0
     candidates = [Path(path) for path in project.files_named(folder, FILE_NAME, seconds)]
-    found, faults = discovery.active(candidates)
+    found, faults = discovery.active(candidates, quickly=quickly)
     if len(found) == 1:
         return found[0]
     names = ", ".join(shown(path, folder) for path in (found or candidates)[:5])
@@ -46,29 +48,38 @@ def shown(path: Path, folder: str) -> str:
     return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
 
 
-def active(folder: str, config: Config) -> Path | None:
-    """Quickly, and with no complaint."""
+def active(folder: str, config: Config) -> tuple[Path | None, str]:
+    """Quickly, and with no complaint but of a limit, which would hide a workflow that is sound."""
     try:
-        return next(iter(discovery.active([find(folder, config, seconds=0.3)])[0]), None)
+        found, faults = discovery.active([find(folder, config, quickly=True)], quickly=True)
+        if faults:
+            raise faults[0]
+    except TooLarge as error:
+        return None, str(error)
     except (SegueError, OSError):
-        return None
+        return None, ""
+    return next(iter(found), None), ""
 
 
-def prompt(path: Path, folder: str) -> str:
-    items = discovery.open_items(path, Path(folder))
-    return prompts.resumption(state.of(file.read(path)), shown(path, folder), items)
+def _state(path: str) -> state.State:
+    return state.of(file.read(Path(path), quickly=True))
+
+
+def prompt(path: Path, folder: str, *, quickly: bool = False) -> str:
+    found = state.of(file.read(path, quickly=quickly))
+    return prompts.resumption(found, shown(path, folder), discovery.open_items(path, Path(folder)))
 
 
 def for_brief(path: str, folder: str) -> str:
     try:
-        return prompt(Path(path), folder)
+        return prompt(Path(path), folder, quickly=True)
     except (SegueError, OSError) as error:
         return texts.WORKFLOW_BROKEN.format(fault=quote_line(clean(str(error)), 600))
 
 
 def for_checkpoint(path: str) -> dict[str, object]:
     try:
-        return {"file": path, **_cleaned(asdict(state.of(file.read(Path(path)))))}
+        return {"file": path, **_cleaned(asdict(_state(path)))}
     except (SegueError, OSError) as error:
         return {"file": path, "fault": clean(str(error))}
 
@@ -87,7 +98,7 @@ def for_session(path: str, known: str) -> tuple[str | None, str]:
     A file that is broken for the moment keeps the criticality that it was `known` to have.
     """
     try:
-        found = state.of(file.read(Path(path)))
+        found = _state(path)
     except (SegueError, OSError) as error:
         fault = texts.WORKFLOW_BROKEN.format(fault=quote_line(clean(str(error)), 600))
         return (known, f"Segue: {fault}") if os.path.exists(path) else (None, "")
@@ -103,8 +114,10 @@ def moment(reading: Reading | None) -> updates.Moment:
 
 def record_compaction(path: str, reading: Reading, trigger: str, checkpoint: str) -> None:
     now = moment(reading)
-    file.edit(Path(path), lambda draft: updates.compaction(draft, now, trigger, checkpoint))
+    file.edit(
+        Path(path), lambda draft: updates.compaction(draft, now, trigger, checkpoint), quickly=True
+    )
 
 
 def alert(path: str, folder: str) -> str:
-    return prompts.alert(state.of(file.read(Path(path))), shown(Path(path), folder))
+    return prompts.alert(_state(path), shown(Path(path), folder))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 
 from segue import files
@@ -24,6 +25,23 @@ def new_run_id() -> str:
     return time.strftime("%Y%m%d-%H%M%S-") + os.urandom(3).hex()
 
 
+def _default_root() -> str:
+    import platformdirs  # Hooks are given their home, and never pay for this.
+
+    if sys.platform != "darwin":
+        return platformdirs.user_state_dir("segue")
+    # Only some versions of platformdirs follow XDG on a Mac, so a store can be in either place.
+    library = os.path.expanduser("~/Library/Application Support/segue")
+    places = [library, os.path.expanduser("~/.local/state/segue")]
+    if os.path.isabs(xdg := os.getenv("XDG_STATE_HOME", "").strip()):
+        places.insert(0, os.path.join(xdg, "segue"))
+    for sign in ("format", "runs", "config.toml"):
+        for place in places:
+            if os.path.exists(os.path.join(place, sign)):
+                return place
+    return library
+
+
 class Home:
     __slots__ = ("root",)
 
@@ -32,11 +50,7 @@ class Home:
 
     @classmethod
     def locate(cls) -> Home:
-        import platformdirs  # Hooks are given their home, and never pay for this.
-
-        home = cls(
-            os.path.expanduser(os.getenv("SEGUE_HOME") or platformdirs.user_state_dir("segue"))
-        )
+        home = cls(os.path.expanduser(os.getenv("SEGUE_HOME") or _default_root()))
         home.check()
         return home
 

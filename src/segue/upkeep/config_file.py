@@ -17,7 +17,7 @@ def save(home: Home, values: Mapping[str, str]) -> Path:
 
     def change(before: bytes | None) -> bytes:
         data = before or b""
-        text = files.decode(data, limits.CONFIG_BYTES, str(path))
+        text = files.decode(data, limits.TOML_BYTES, str(path))
         document = tomlkit.parse(re.sub(r"\r\n?", "\n", text))
         spelled = {key.lower(): key for key in document}
         for key, value in values.items():
@@ -25,5 +25,5 @@ def save(home: Home, values: Mapping[str, str]) -> Path:
         after = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")
         return rewriting.encoded_like(data, after)
 
-    rewriting.rewrite(path, limits.CONFIG_BYTES, change)
+    rewriting.rewrite(path, limits.TOML_BYTES, change)
     return path

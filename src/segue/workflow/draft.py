@@ -52,8 +52,8 @@ def block(value: Any, step: int = 2) -> list[str]:
 class Draft:
     """A file under edit. Keys start inside its resumption section."""
 
-    def __init__(self, text: str, root: Node, name: str) -> None:
-        self.root, self.name = root, name
+    def __init__(self, text: str, root: Node, name: str, budget: tree.Budget | None = None) -> None:
+        self.root, self.name, self._budget = root, name, budget
         self._newline = found[0] if (found := _BREAK.search(text)) else "\n"
         self._text, self._head, self._tail = text, "", ""
         nested = next((n for n in root.pairs.values() if n.pairs and not (n.flow or n.alias)), None)
@@ -170,7 +170,12 @@ class Draft:
 
     def _parse(self) -> None:
         try:
-            self._root = tree.parse(self._text, self.name, fragment=True)
+            self._root = tree.parse(self._text, self.name, fragment=True, budget=self._budget)
+        except tree.TooLarge:
+            raise tree.TooLarge(
+                f"{self.name} has a {SECTION} section too large to change while a session waits. "
+                "Move finished parts out of it."
+            ) from None
         except SegueError:
             raise SegueError(
                 f"{self.name} has a layout that Segue cannot edit. Make this change by hand."

@@ -1,6 +1,7 @@
 """The resumption prompt and the compaction alert. Whatever comes from a file is quoted."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from segue import texts
 from segue.memory.fitting import Section, fit
@@ -11,6 +12,9 @@ from segue.workflow.state import Decision, State, ToRead
 RESUMPTION_BYTES = 2500
 """1,000 tokens at the brief's cautious 2.5 a token."""
 ALERT_BYTES = 700
+
+_clean = lru_cache(maxsize=1024)(clean)
+"""Fitting builds the sections several times over, and redaction is the slow part of that."""
 
 
 def resumption(state: State, path: str, open_items: Sequence[str]) -> str:
@@ -116,7 +120,7 @@ def _section(
 ) -> Section:
     """Its `first` lines have the given rank. The rest, and fuller forms, take what room is left."""
     section = Section(heading)
-    for i, line in enumerate([clean(line[:5000]) for line in lines if line][:60]):
+    for i, line in enumerate([_clean(line[:5000]) for line in [*filter(None, lines)][:60]]):
         early = rank + i / 1000 if i < first or not rank else rank + 3 + i / 10
         # A path is of use only whole, and what is said of it follows on a line of its own.
         short = line.partition("\n(")[0]

@@ -27,7 +27,8 @@ def stamp(time: datetime | None) -> str | None:
 
 def word(node: Node) -> str:
     """A status or a criticality, however it was typed."""
-    return unicodedata.normalize("NFKC", node.text).upper().strip(" .,;!*`'\"‘’“”\u200b")
+    # Normalising takes the square of the length of a run of accents.
+    return unicodedata.normalize("NFKC", node.text[:200]).upper().strip(" .,;!*`'\"‘’“”\u200b")
 
 
 def _one_of(choices: tuple[str, ...]) -> Kind:

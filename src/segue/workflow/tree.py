@@ -30,6 +30,28 @@ class Unreadable(SegueError):
         self.line, self.problem = line, problem
 
 
+class TooLarge(SegueError):
+    pass
+
+
+@dataclass
+class Budget:
+    """What may still be parsed while a session waits. An alias costs what it stands for."""
+
+    values: int = limits.SESSION_WORKFLOW_VALUES
+    chars: int = limits.SESSION_WORKFLOW_BYTES
+
+    def spend(self, name: str, values: int, chars: int) -> None:
+        self.values -= values
+        self.chars -= chars
+        if self.values < 0 or self.chars < 0:
+            raise TooLarge(
+                f"{name} is over the limit of {limits.shown(limits.SESSION_WORKFLOW_BYTES)} or "
+                f"{limits.SESSION_WORKFLOW_VALUES:,} lines or values that a session waits for. "
+                "Move finished parts out of it."
+            )
+
+
 @dataclass
 class Node:
     kind: str = "null"
@@ -94,10 +116,13 @@ class Node:
             return None
 
 
-def parse(text: str, name: str, *, fragment: bool = False) -> Node:
+def parse(text: str, name: str, *, fragment: bool = False, budget: Budget | None = None) -> Node:
     """A `fragment` may use anchors from the rest of its file."""
+    if budget:
+        budget.spend(name, 0, len(text))
+        replace(budget).spend(name, text.count("\n"), 0)  # Most are refused here, with no parsing.
     try:
-        return _Builder(text, name, fragment).document()
+        return _Builder(text, name, fragment, budget).document()
     except MarkedYAMLError as error:
         mark, begun = error.problem_mark or error.context_mark, error.context_mark
         problem = f"this is not valid YAML ({error.problem}"
@@ -119,10 +144,12 @@ def parse(text: str, name: str, *, fragment: bool = False) -> Node:
 
 
 class _Builder:
-    def __init__(self, text: str, name: str, fragment: bool) -> None:
-        self.text, self.name, self.fragment = text, name, fragment
+    def __init__(self, text: str, name: str, fragment: bool, budget: Budget | None) -> None:
+        self.text, self.name, self.fragment, self.budget = text, name, fragment, budget
         self.events: Iterator[Any] = YAML(typ="safe", pure=True).parse(text)
         self.anchors: dict[str, Node] = {}
+        self.costs: dict[str, tuple[int, int]] = {}
+        self.values = self.chars = 0
 
     def document(self) -> Node:
         root = Node()
@@ -133,6 +160,12 @@ class _Builder:
                 root = node
         return root
 
+    def spend(self, values: int, chars: int) -> None:
+        if self.budget:
+            self.budget.spend(self.name, values, chars)
+            self.values += values
+            self.chars += chars
+
     def node(self, event: Any, depth: int) -> Node:
         line, start, end = event.start_mark.line + 1, event.start_mark.index, event.end_mark.index
         if depth > limits.NESTING:
@@ -141,8 +174,11 @@ class _Builder:
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self.anchors and not self.fragment:
                 raise Unreadable(self.name, line, f"*{event.anchor} has no anchor. Quote it.")
+            self.spend(*self.costs.get(event.anchor, (1, 0)))
             shared = self.anchors.get(event.anchor, Node("scalar"))
             return replace(shared, line=line, start=start, end=end, alias=True)
+        values, chars = self.values, self.chars
+        self.spend(1, 0)
         if isinstance(event, events.ScalarEvent):
             # A block scalar's end takes in the blank lines after it.
             end = start + len(self.text[start:end].rstrip())
@@ -154,6 +190,7 @@ class _Builder:
             node = self.collection(event, depth)
         if event.anchor:
             self.anchors[event.anchor] = node
+            self.costs[event.anchor] = (self.values - values, self.chars - chars + node.end - start)
         return node
 
     def collection(self, event: Any, depth: int) -> Node:
