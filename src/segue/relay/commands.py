@@ -21,7 +21,7 @@ class Check:
     def __init__(self, run: Run, command: str) -> None:
         self._output = tempfile.TemporaryFile(dir=run.folder)  # noqa: SIM115
         self._process = subprocess.Popen(
-            command,
+            f"{processes.enlisting(str(run.folder))}; {command}",
             shell=True,
             cwd=run.record.project,
             env=run.host.environment(**{processes.MARK: str(run.folder)}),

@@ -13,7 +13,7 @@ from segue.gauge.reading import Reading
 from segue.gauge.window import Window
 from segue.memory.quoting import quote
 from segue.memory.redaction import clean
-from segue.relay import commands, machine
+from segue.relay import commands, machine, processes
 from segue.relay import events as ev
 from segue.relay.driver import Driver
 from segue.runs import checkpoint, finding, handover, progress, recording, scribe
@@ -22,6 +22,7 @@ from segue.session.events import TimedOut
 from segue.store import signals
 
 _SAVE_SECONDS = 2.0
+_CENSUS_SECONDS = 5.0
 _LAST_WAIT_SECONDS = 20.0
 _PROMPTS: dict[ev.Prompt, str] = {
     "go_on": texts.GO_ON,
@@ -55,7 +56,7 @@ class Supervisor:
         self._signals = signals.Reader(self.run.home, self.run.id)
         self._signals.news()
         self._began = time.monotonic() - record.elapsed
-        self._session_began = self._saved = time.monotonic()
+        self._session_began = self._saved = self._census = time.monotonic()
         self._timer: float | None = None
         self._check: commands.Check | None = None
         self._shown = self._lifted = ""
@@ -115,6 +116,9 @@ class Supervisor:
         self._queue.extend([*found, *([] if ending else self._limits())])
         if time.monotonic() - self._saved > _SAVE_SECONDS and self.state.phase != "idle":
             self._save()
+        if time.monotonic() - self._census > _CENSUS_SECONDS and not self.state.rules.watching:
+            self._census = time.monotonic()
+            processes.of_run(str(self.run.folder))  # Notes their groups, while parents still live.
 
     def _limits(self) -> list[ev.Event]:
         config, now = self.config, time.monotonic()

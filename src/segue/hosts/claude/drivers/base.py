@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import uuid
 
 from segue import files, limits, texts
@@ -26,16 +27,22 @@ class ClaudeDriver(Driver):
         self.end_processes()
         notes.take(self.home, self.run.id)
         self.claim(self.session if resume else str(uuid.uuid4()))
-        note = str(self.run.note_path)
+        note, folder = str(self.run.note_path), str(self.run.folder)
         environment = launch.environment(
             SEGUE_HOME=self.home.root,
             SEGUE_NOTE_PATH=note,
             ICC_HANDOFF_PATH=note,
-            **{processes.MARK: str(self.run.folder)},
+            CLAUDE_ENV_FILE=processes.script_for_shells(folder),  # Run before each Bash command.
+            **{processes.MARK: folder},
         )
-        plugin = ["--plugin-dir", str(writer.write(self.home.root))]
+        # For this process it replaces an installed plugin, which may be another environment's.
+        plugin = ["--plugin-dir", str(writer.write(self.home.root, folder))]
         session = ["--resume" if resume else "--session-id", self.session]
         return [*self._arguments(note), *plugin, *session], environment
+
+    def end_processes(self) -> None:
+        super().end_processes()
+        shutil.rmtree(writer.folder(str(self.run.folder)), ignore_errors=True)
 
     def _arguments(self, note: str) -> list[str]:
         project = self.run.record.project

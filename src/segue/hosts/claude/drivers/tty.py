@@ -68,7 +68,7 @@ class Tty(Terminal):
         # Only the status line is told the cost and the window.
         given = settings.given(project, arguments)
         shown = (settings.merged(project) | given).get("statusLine")
-        given["statusLine"] = install.status_line(self.home, shown)
+        given["statusLine"] = install.status_line(str(self.run.folder), shown)
         arguments = [*launch.take(arguments, "--settings")[1], "--settings", json.dumps(given)]
         command = [launch.find(self.config.claude), *arguments, "--", prompt.replace("\0", "")]
         plan = Path(self.run.folder, "launch.json")

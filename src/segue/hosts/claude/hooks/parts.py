@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from segue import files, quickjson, texts
+from segue.hosts.claude import plugin
 from segue.hosts.claude.adapter import CLAUDE
 from segue.limits import PARTS
 from segue.reactions import contexts
@@ -22,6 +23,8 @@ _CAUSES: tuple[contexts.Cause, ...] = ("startup", "fork", "clear", "compact")
 
 def start(home: Home, hook: Hook, source: str, part: int) -> Answer:
     cause = next((cause for cause in _CAUSES if cause == source), None) or "resume"
+    if cause in ("startup", "resume"):
+        _renew_plugin(home)
     try:
         home.prepare()
         with files.Lock(saved.path(home, hook.session, "start"), _WAIT):
@@ -34,6 +37,27 @@ def start(home: Home, hook: Hook, source: str, part: int) -> Answer:
         restoring.without_store(reaction, cause, error, _fits)
         pieces = label(split(reaction.answer.context))
         return Answer("".join(pieces[part - 1 : part]), reaction.answer.notice if part == 1 else "")
+
+
+def _renew_plugin(home: Home) -> None:
+    """Comparing the plugin's files takes 10 ms, so it is done only once something has changed."""
+    renewed = home.path("renewed")
+    try:
+        if _load(renewed) != _plugin_times(home) and home.check():
+            from segue.hosts.claude.plugin import writer
+
+            writer.renew(home.root)
+            files.replace(renewed, quickjson.dumps(_plugin_times(home)).encode(), durable=False)
+    except OSError as error:
+        home.log_error("renewing the plugin", error)
+
+
+def _plugin_times(home: Home) -> dict[str, str]:
+    """An installer can keep a file's time of modification, but not its time of change."""
+    source = os.path.dirname(plugin.__file__)
+    paths = [os.path.join(source, name) for name in ("writer.py", "driver.ts", "skills")]
+    paths.append(home.path("plugin", "hook.sh"))
+    return {path: str(os.stat(path).st_ctime_ns) for path in paths if os.path.exists(path)}
 
 
 def is_starting(home: Home, session: str) -> bool:

@@ -1,10 +1,17 @@
-"""Writes the plugin out under SEGUE_HOME, with the absolute paths of this installation."""
+"""Writes the plugin out, with the absolute paths of this environment.
 
-import hashlib
+The installed plugin is in SEGUE_HOME, and only `install` points it at another environment. One
+that is written in another `base` folder still keeps its state in SEGUE_HOME.
+"""
+
+import contextlib
 import json
 import os
+import re
 import shlex
+import shutil
 import sys
+import zlib
 from pathlib import Path
 
 import segue
@@ -22,6 +29,8 @@ _EVENTS = {
     "SessionEnd": 30,
 }
 _SOURCE = Path(__file__).parent
+_PACKAGES = Path(segue.__file__).parents[1]
+_MANIFEST = ".claude-plugin/plugin.json"
 
 # A missing script must not make the shell exit 2, which the host takes for "block this".
 _RUN_IF_THERE = '[ -r "$0" ] && . "$0"; exit 0'
@@ -42,35 +51,62 @@ if [ -n "$INSIDE_SEGUE_HANDOFF" ] || [ -e "$SEGUE_RUN_FOLDER/clearing" ]; then
   case $1$2 in SessionEnd|SessionStart[2-9]) exit 0; esac
 fi
 """
-_HOOK_START = """\
+# Python starts without `site`, which is slow. After a reinstall the package may be elsewhere, and
+# `site` finds it until the plugin is renewed.
+_FIND_PACKAGE = """\
 import os, sys
-sys.path += {paths!a}
+if sys.version_info[:2] == {version} and os.path.exists({package!a}):
+    sys.path += {paths!a}
+else:
+    import site
+    site.main()
+    if sys.prefix == sys.base_prefix:
+        site.addsitedir(site.getusersitepackages())
+"""
+_HOOK_START = """\
 try:
     from segue.hooks.main import main
-except ImportError:
-    if sys.argv[1:2] == ["statusline"] and sys.argv[2:]:
-        os.execl("/bin/sh", "sh", "-c", sys.argv[2])
-    sys.exit()
+except Exception:
+    os.execv("/bin/sh", {broken!a} + sys.argv[1:])
 main({home!a}, sys.argv[1:])"""
 _COMMAND_START = """\
-import sys
-sys.path += {paths!a}
 from segue.cli.main import main
 main()"""
+# With no Python to run. Only these events show the person a message, and a file keeps it to one.
+_BROKEN = """\
+case $1 in
+  statusline)
+    [ -n "$2" ] && theirs=$(/bin/sh -c "$2")
+    [ -n "$theirs" ] && printf '%s\\n' "$theirs"
+    echo 'Segue is off: its environment is gone. Run `segue install`.'
+    exit 0;;
+  module) echo '{{}}'; exit 0;;
+esac
+case $1$2 in SessionStart|SessionStart1|UserPromptSubmit|PostToolBatch|Stop) ;; *) exit 0; esac
+said={sessions}/$CLAUDE_CODE_SESSION_ID.broken
+[ -e "$said" ] && exit 0
+[ -n "$CLAUDE_CODE_SESSION_ID" ] && (umask 77; set -C; : > "$said") 2>/dev/null ||
+  [ "$1" = SessionStart ] || exit 0
+printf '%s\\n' {notice}
+"""
+_NOTICE = (
+    "Segue is off: {python} is gone, or no longer has Segue. Install Segue again, then run "
+    "`segue install` to turn it on or `segue uninstall` to remove it."
+)
 
 
-def folder(home: str) -> Path:
-    return Path(home, "plugin")
+def folder(base: str) -> Path:
+    return Path(base, "plugin")
 
 
-def command(home: str, *arguments: str) -> list[str]:
+def command(base: str, *arguments: str) -> list[str]:
     """What the host runs for a hook, or for the status line."""
-    return ["/bin/sh", "-c", _RUN_IF_THERE, str(folder(home) / "hook.sh"), *arguments]
+    return ["/bin/sh", "-c", _RUN_IF_THERE, str(folder(base) / "hook.sh"), *arguments]
 
 
-def status_command(home: str, theirs: str) -> list[str]:
+def status_command(base: str, theirs: str) -> list[str]:
     """With Segue gone, the status line that the user had before still shows."""
-    shell, flag, _, *rest = command(home, "statusline", *filter(None, [theirs]))
+    shell, flag, _, *rest = command(base, "statusline", *filter(None, [theirs]))
     return [shell, flag, _RUN_OR_THEIRS if theirs else _RUN_IF_THERE, *rest]
 
 
@@ -79,55 +115,119 @@ def skill_text(name: str) -> str:
     return (_SOURCE / "skills" / name / "SKILL.md").read_text("utf-8").split("---\n", 2)[2].strip()
 
 
-def _outdated(home: str) -> dict[Path, bytes]:
-    wanted = {folder(home) / name: os.fsencode(text) for name, text in contents(home).items()}
-    return {p: data for p, data in wanted.items() if not p.is_file() or p.read_bytes() != data}
+def _read(path: Path) -> str:
+    try:
+        return os.fsdecode(path.read_bytes())
+    except OSError:
+        return ""
+
+
+def interpreter(home: str) -> str:
+    """The Python that the plugin in `home` starts, as any release wrote it; empty if unknown."""
+    found = re.search(r"^\[ -x (.+?) \] && exec ", _read(folder(home) / "hook.sh"), re.M | re.S)
+    with contextlib.suppress(ValueError):
+        return "".join(shlex.split(found[1] if found else ""))
+    return ""
+
+
+def is_ours(home: str) -> bool:
+    """Whether the plugin in `home` belongs to this environment, whichever release wrote it."""
+    theirs, ours = os.path.dirname(interpreter(home)), os.path.dirname(sys.executable)
+    if not theirs or not files.is_same_folder(theirs, ours):
+        return False
+    # A checkout that borrows the environment's Python is no upgrade of it.
+    borrowed = [*os.getenv("PYTHONPATH", "").split(os.pathsep), os.curdir]
+    if any(files.is_same_folder(path, str(_PACKAGES)) for path in borrowed):
+        return ascii(str(_PACKAGES))[1:-1] + "'" in _read(folder(home) / "hook.sh")
+    return True
+
+
+def renew(home: str) -> None:
+    """Follow an upgrade in place. The host loads the plugin from this folder, not from its copy."""
+    if not is_ours(home) or _read(folder(home) / _MANIFEST) == contents(home, home)[_MANIFEST]:
+        return
+    # An install that is under way writes it anyway, and may give it to another environment.
+    with contextlib.suppress(files.Busy), files.Lock(Path(home, "install.lock"), wait=0):
+        if is_ours(home):
+            write(home)
+
+
+def _outdated(home: str, base: str) -> dict[Path, str]:
+    wanted = {folder(base) / name: text for name, text in contents(home, base).items()}
+    return {path: text for path, text in wanted.items() if _read(path) != text}
 
 
 def is_current(home: str) -> bool:
-    return not _outdated(home)
+    return not _outdated(home, home)
 
 
-def write(home: str) -> Path:
+def write(home: str, base: str = "") -> Path:
     """Only what differs is written, since other sessions may be reading it."""
-    for path, data in _outdated(home).items():
+    base = base or home
+    files.make_folder(base)
+    for skill in folder(base).glob("skills/*"):
+        if not (_SOURCE / "skills" / skill.name).exists():
+            shutil.rmtree(skill, ignore_errors=True)
+    for path, text in _outdated(home, base).items():
         files.make_folder(path.parent)
-        files.replace(path, data, mode=0o700 if path.parent.name == "bin" else 0o600)
-    return folder(home)
+        mode = 0o700 if path.parent.name == "bin" else 0o600
+        files.replace(path, os.fsencode(text), mode=mode, durable=base == home)
+    return folder(base)
 
 
-def contents(home: str) -> dict[str, str]:
-    python = shlex.quote(sys.executable)
+def _python() -> str:
+    """By a name that is still there when the environment is made again on a newer Python."""
+    for name in ("python", "python3"):
+        path = os.path.join(os.path.dirname(sys.executable), name)
+        if os.path.realpath(path) == os.path.realpath(sys.executable):
+            return path
+    return sys.executable
+
+
+def _scripts(home: str, base: str) -> dict[str, str]:
+    python = shlex.quote(_python())
     sites = [path for path in sys.path if path.endswith("-packages")]
-    paths = list(dict.fromkeys([str(Path(segue.__file__).parents[1]), *sites]))
-    hook_start = shlex.quote(_HOOK_START.format(paths=paths, home=home))
-    command_start = shlex.quote(_COMMAND_START.format(paths=paths))
-    sessions = os.path.join(home, "sessions")
-    setup = json.dumps({"command": command(home, "module"), "sessions": sessions})
-    driver = (_SOURCE / "driver.ts").read_text(encoding="utf-8")
+    paths = list(dict.fromkeys([str(_PACKAGES), *sites]))
+    find = _FIND_PACKAGE.format(version=sys.version_info[:2], package=segue.__file__, paths=paths)
+    broken = ["/bin/sh", "-c", _RUN_IF_THERE, str(folder(base) / "broken.sh")]
+    hook_start = shlex.quote(find + _HOOK_START.format(broken=broken, home=home))
+    command_start = shlex.quote(find + _COMMAND_START)
+    sessions = shlex.quote(os.path.join(home, "sessions"))
+    notice = json.dumps({"systemMessage": _NOTICE.format(python=_python())})
     launcher = f'SEGUE_HOME={shlex.quote(home)} exec {python} -I -S -c {command_start} "$@"'
-    written = {
-        "hook.sh": _SHORT_CUTS.format(sessions=shlex.quote(sessions))
-        + f'[ -x {python} ] && exec {python} -I -S -c {hook_start} "$@"\n',
+    return {
+        "broken.sh": _BROKEN.format(sessions=sessions, notice=shlex.quote(notice)),
+        "hook.sh": _SHORT_CUTS.format(sessions=sessions)
+        + f'[ -x {python} ] && exec {python} -I -S -c {hook_start} "$@"\n'
+        + f'exec {shlex.join(broken)} "$@"\n',
         "bin/segue": f"#!/bin/sh\n{launcher}\n",
-        "hooks/hooks.json": _json({"hooks": _hooks(home), "modules": ["./driver.ts"]}),
+    }
+
+
+def contents(home: str, base: str) -> dict[str, str]:
+    """The manifest comes last, so that its version vouches for the rest."""
+    sessions = os.path.join(home, "sessions")
+    setup = json.dumps({"command": command(base, "module"), "sessions": sessions})
+    driver = (_SOURCE / "driver.ts").read_text(encoding="utf-8")
+    written = _scripts(home, base) | {
+        "hooks/hooks.json": _json({"hooks": _hooks(base), "modules": ["./driver.ts"]}),
         "hooks/driver.ts": driver.replace("{ command: [], sessions: '' }", setup),
     }
     for path in sorted(_SOURCE.glob("skills/*/SKILL.md")):
         written[str(path.relative_to(_SOURCE))] = path.read_text(encoding="utf-8")
     # The host keeps a copy of an installed plugin, and renews it only for a new version.
-    content = hashlib.sha256(ascii(written).encode()).hexdigest()[:8]
+    content = f"{zlib.crc32(ascii(written).encode()):08x}"
     about = {"name": NAME, "description": segue.__doc__}
     manifest = about | {"version": f"{segue.__version__}-h{content}", "author": {"name": "Segue"}}
     market = about | {"owner": {"name": "Segue"}, "plugins": [about | {"source": "./"}]}
-    written[".claude-plugin/plugin.json"] = _json(manifest)
     written[".claude-plugin/marketplace.json"] = _json(market)
+    written[_MANIFEST] = _json(manifest)
     return written
 
 
-def _hooks(home: str) -> dict[str, object]:
+def _hooks(base: str) -> dict[str, object]:
     def hook(timeout: int, *arguments: str) -> dict[str, object]:
-        program, *rest = command(home, *arguments)
+        program, *rest = command(base, *arguments)
         return {"type": "command", "command": program, "args": rest, "timeout": timeout}
 
     hooks: dict[str, object] = {

@@ -29,11 +29,12 @@ class Checks:
             edge.table(s.get("enabledPlugins")).get(install.PLUGIN) for s in self.layers.values()
         ]
         self.installed = next((on for on in reversed(enabled) if on is not None), False) is True
-        self.hook_command = writer.command(home.root, "PostToolBatch")
+        self.base = home.root if self.installed else install.base_to_try(home)
+        self.hook_command = writer.command(self.base, "PostToolBatch")
         entries = [layer.get("statusLine") for layer in self.layers.values()]
         ours = [e["command"] for e in entries if e and install.chained(e) is not None]
         self.status_command = (
-            shlex.split(ours[-1]) if ours else writer.status_command(home.root, "")
+            shlex.split(ours[-1]) if ours else writer.status_command(self.base, "")
         )
 
     def host(self) -> Iterator[Finding]:
@@ -50,14 +51,24 @@ class Checks:
                     yield Finding("problem", detail, "Remove that key.")
 
     def plugin(self) -> Iterator[Finding]:
+        root = self.home.root
         if not self.installed:
             self.home.prepare()
-            writer.write(self.home.root)
+            writer.write(root, self.base)
             yield Finding("note", "Not installed. `segue run` works without it.", _INSTALL)
-        elif not writer.is_current(self.home.root):
-            yield Finding("problem", "The plugin is missing, or another Segue wrote it.", _INSTALL)
+            return
+        if self.home.check() and not repair.read_only(self.home):
+            writer.renew(root)
+        python, launcher = writer.interpreter(root), writer.folder(root) / "bin" / "segue"
+        if not python or (writer.is_ours(root) and not writer.is_current(root)):
+            yield Finding("problem", "The plugin is missing, or has been changed.", _INSTALL)
+        elif writer.is_ours(root):
+            yield Finding("ok", f"installed from {writer.folder(root)}")
+        elif _run(["/bin/sh", str(launcher), "--version"], {}):
+            detail = f"It is installed from another environment, that of {python}."
+            yield Finding("note", detail, "`segue install` would move it to this one.")
         else:
-            yield Finding("ok", f"installed from {writer.folder(self.home.root)}")
+            yield Finding("problem", f"{python} is gone, or no longer has Segue.", _INSTALL)
 
     def status_line(self) -> Iterator[Finding]:
         shown = [path for path, layer in self.layers.items() if layer.get("statusLine")]

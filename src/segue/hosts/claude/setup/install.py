@@ -68,11 +68,11 @@ def chained(entry: object) -> str | None:
     return "".join(words[5:6]) if is_ours else None
 
 
-def status_line(home: Home, entry: object) -> dict[str, Any]:
-    """Segue's entry, showing whatever `entry` showed as well."""
+def status_line(base: str, entry: object) -> dict[str, Any]:
+    """The entry for the plugin in `base`, showing whatever `entry` showed as well."""
     theirs = chained(entry)
     theirs = edge.text(edge.table(entry).get("command")) if theirs is None else theirs
-    command = shlex.join(writer.status_command(home.root, theirs))
+    command = shlex.join(writer.status_command(base, theirs))
     return edge.table(entry) | {"type": "command", "command": command}
 
 
@@ -80,7 +80,7 @@ def _with_status_line(target: Target, chosen: Settings) -> Settings:
     below = places.settings_files(target.folder)[:2] if target.for_project else []
     entries = [layer.get("statusLine") for layer in (*map(settings.read, below), chosen)]
     shown = next((entry for entry in reversed(entries) if entry), None)
-    return chosen | {"statusLine": status_line(target.home, shown)}
+    return chosen | {"statusLine": status_line(target.home.root, shown)}
 
 
 def _installed(target: Target, chosen: Settings) -> Settings:
@@ -128,6 +128,8 @@ def install(target: Target, host: str, *, auto: bool) -> Install:
         # Saved before anything is changed, so that an install which is killed can be undone.
         installs.save(home, [*others, record])
         source = str(writer.write(home.root))
+        for said in Path(home.path("sessions")).glob("*.broken"):
+            said.unlink(missing_ok=True)
         is_refused = is_change and not rewriting.is_writable(path)
         if not is_refused:
             plugins.register(host, record.plugins, source, writer.NAME)
@@ -139,6 +141,15 @@ def install(target: Target, host: str, *, auto: bool) -> Install:
     if is_refused:
         raise ReadOnly(target)
     return record
+
+
+def base_to_try(home: Home) -> str:
+    """Where a plugin can be written, to try it out, without taking over an install."""
+    if writer.is_ours(home.root):
+        return home.root
+    # An install whose record or whose plugin is lost is still someone's.
+    is_taken = writer.folder(home.root).exists() or os.path.exists(home.path("installs.json"))
+    return home.path("trial") if is_taken else home.root
 
 
 def _write_entries(target: Target) -> None:
@@ -310,6 +321,6 @@ def _their_status_line(target: Target, record: Install | None, entry: Settings) 
     is_inherited = target.for_project and record is not None and not replaced
     if not theirs or is_inherited:
         return replaced
-    if replaced and status_line(target.home, replaced) == entry:
+    if replaced and status_line(target.home.root, replaced) == entry:
         return replaced
     return entry | {"command": theirs}
