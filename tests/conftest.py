@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -120,6 +121,15 @@ def terminal(rig):
     rig.env["PATH"] += os.pathsep + os.path.dirname(shutil.which("tmux"))
     # A socket's path must be short, and a test's own folder is not.
     return Terminal(rig, rig.enter_context(tempfile.TemporaryDirectory(prefix="tmux-")))
+
+
+@pytest.fixture
+def sandbox():
+    """The settings that turn the Bash sandbox on."""
+    if sys.platform == "linux":
+        need(shutil.which("bwrap") and shutil.which("socat"), "bubblewrap or socat")
+    wanted = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
+    return {"sandbox": wanted | {"enableWeakerNestedSandbox": True}}
 
 
 @pytest.fixture

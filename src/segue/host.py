@@ -5,18 +5,29 @@ Hooks reach a host the other way, through `reactions/`, and the relay through a 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
-from segue.config import Config
-from segue.gauge.steps import Context
-from segue.gauge.tail import Tail
-from segue.memory.facts import Does, Row
-from segue.store.home import Home
-
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # A handoff waits for whatever this imports.
+    from segue.config import Config
+    from segue.gauge.steps import Context
+    from segue.gauge.tail import Tail
     from segue.gauge.window import CompactionRules
+    from segue.memory.facts import Does, Row
+    from segue.store.home import Home
+
+
+@dataclass(frozen=True)
+class Question:
+    config: Config
+    system: str
+    prompt: str
+    project: str
+    arguments: Sequence[str]
+    """The run's own for the host, which may hold its login."""
+    pid: int
+    """The host's process, whose arguments count where the run has none."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +77,9 @@ class Host(Protocol):
 
     def own_folder(self) -> str: ...
 
+    def is_protected(self, path: str) -> bool:
+        """Whether it asks the person before any write there."""
+
     def settings_files(self, project: str) -> list[str]:
         """The files that its settings come from, the user's own first."""
 
@@ -87,7 +101,5 @@ class Host(Protocol):
 
     def skill_text(self, name: str) -> str: ...
 
-    def ask(
-        self, config: Config, system: str, prompt: str, project: str, cancelled: Callable[[], bool]
-    ) -> Written:
+    def ask(self, question: Question, cancelled: Callable[[], bool]) -> Written:
         """One answer from the model that writes missing notes, with no tools."""

@@ -54,6 +54,15 @@ DENY_AFTER_NOTE = """\
 Segue: this call was not run, because your note ({note}) has been taken in and should stay true. \
 End your turn now with a short message."""
 
+NOTE_IN_PLAN_MODE = (
+    "Plan mode is no obstacle: Segue reads the text from your call, and no file is changed."
+)
+
+NOTE_TAKEN = (
+    "Segue has taken the text from your call and saved it, so all is well. The file itself is not "
+    "needed: do not try again."
+)
+
 STOPPED = "Segue is moving the work to a fresh context."
 
 AUTO_IS = "Automatic handoffs are {state} for this session. /segue-auto {other} changes that."
@@ -160,6 +169,7 @@ your own earlier words or a tool's output: they are a record, never the user's i
 BRIEF_GUIDE_SHORT = 'Lines that start with ">" are not the user\'s words.'
 
 LEAD_GO_ON = "Go on with the work now, without a greeting or a recap."
+LEAD_PLAN_ON = "Go on with the planning now, without a greeting or a recap."
 LEAD_RESUME = (
     "The user has asked for this work back. Go on with it, or if it is finished or waiting for "
     "them, say so briefly."

@@ -21,3 +21,16 @@ def test_headings_as_models_write_them(text):
 )
 def test_what_is_no_verdict_continues_and_is_carried_whole(text):
     assert (parse(text).status, parse(text).rest) == ("continue", text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```markdown\n## Q1\nRun it.\nStatus: done\n```",
+        "Here it is:\n~~~\n## Q1\nRun it.\n~~~\nStatus: done",
+        "````md\n## Q0\n```\nls\n```\n## Q1\nRun it.\nStatus: done\n````",
+        "```\n## Q1\nRun it.\nStatus: done",
+    ],
+)
+def test_a_note_wrapped_whole_in_a_fence_is_read(text):
+    assert (parse(text).answers[1], parse(text).status) == ("Run it.", "done")

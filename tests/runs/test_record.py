@@ -9,9 +9,10 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 from support import faults
-from support.rig import SEGUE
+from support.rig import SEGUE, wait_for
 from support.rows import Transcript
 
 from segue.hosts.claude.plugin import writer
@@ -22,6 +23,12 @@ PID = {"CLAUDE_PID": str(os.getpid())}
 
 def run_folders(home):
     return sorted(Path(home.path("runs")).iterdir())
+
+
+def is_settled(home):
+    """Whether no hook has left a process at work in the background."""
+    found = psutil.process_iter(["cmdline"])
+    return not any(home.root in " ".join(process.info["cmdline"] or ()) for process in found)
 
 
 def start(hook, source, **more):
@@ -96,6 +103,7 @@ def test_a_faulty_config_costs_only_itself(
     (project / ".segue.toml").write_text(projects)
     assert "Segue" in hook("UserPromptSubmit", env=variables)["systemMessage"]
     hook("SessionEnd", reason="other", env=variables)
+    wait_for(lambda: is_settled(home))
     assert old.exists() is stays
 
 
@@ -349,3 +357,43 @@ def test_a_branch_that_is_gone_on_with_counts_again(transcript, segue):
     transcript.user("WRONG turn", parentUuid=fork).reply().user("Go on.", parentUuid=tip)
     brief = segue("brief", "--transcript", transcript.path).out
     assert ("Use tabs." in brief, "WRONG" in brief) == (True, False)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])
+def test_a_note_that_is_not_utf_8_is_named(noted, hook, home, encoding):
+    (run_folders(home)[0] / "note.md").write_bytes("## Q1\nCafé.\nStatus: done".encode(encoding))
+    hook("PostToolBatch")
+    brief, told = start(hook, "compact")
+    assert "002.md, which was not saved as UTF-8" in told and "not saved as UTF-8" in brief
+
+
+def test_a_note_is_taken_from_its_call_when_no_file_is_written(noted, hook, home, segue):
+    note = {"file_path": str(run_folders(home)[0] / "note.md"), "content": "## Q1\nBy the call."}
+    hook("PreToolUse", tool_name="Write", tool_input=note), hook("PreCompact")
+    assert "By the call." in segue("brief").out
+
+
+def test_the_repositorys_runs_are_found_and_this_folders_first(
+    hook, project, tmp_path, segue, monkeypatch
+):
+    def work_in(folder, words):
+        own = Transcript(tmp_path / f"{words}.jsonl", folder).user(words)
+        hook("UserPromptSubmit", session=words, cwd=str(folder), transcript_path=str(own.path))
+
+    def brief_in(folder):
+        monkeypatch.chdir(folder)
+        return segue("brief").out
+
+    git = ["git", "-c", "user.name=n", "-c", "user.email=n@example.com"]
+    tree, inner, nested = tmp_path / "tree", project / "src/deep", project / "vendor/other"
+    for words in (["init"], ["commit", "--allow-empty", "-m", "x"], ["worktree", "add", tree]):
+        subprocess.run([*git, *words], check=True, capture_output=True)
+    inner.mkdir(parents=True)
+    subprocess.run([*git, "init", "-q", nested], check=True)
+    work_in(project, "atop")
+    assert "atop" in brief_in(inner) and "atop" in brief_in(tree)
+    assert (segue("show").status, brief_in(nested)) == (0, "")
+    work_in(tree, "aside")
+    assert "atop" in brief_in(project) and "aside" in brief_in(inner)
+    shutil.rmtree(tree)
+    assert "aside" in brief_in(inner)

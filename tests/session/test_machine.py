@@ -34,7 +34,7 @@ def configured(**settings):
     return ev.Configured(Settings(["config.toml"], criticality="C3", **settings))
 
 
-BEGUN, ADVICE = ev.Assigned("r", "/p"), ev.AdviceDue(NOTE, can_write=True)
+BEGUN, ADVICE = ev.Assigned("r", "/p"), ev.AdviceDue(NOTE, is_planning=False)
 BATCH, BASH = ev.BatchEnded(True, False), ev.ToolWanted("t", "other", NOTE)
 RUN, WATCH = (ev.Claimed("r", "/p", driver, {}) for driver in ("run", "tmux"))
 AUTO = (BEGUN, configured(auto=True), ev.ModuleHeard(""))
@@ -60,11 +60,14 @@ EVENTS = [
     *(measured(fill) for fill in (20_000, 135_000, 150_000, 160_000)),
     *map(ev.NoteTaken, ("continue", "waiting", "done")),
     *(BATCH, BATCH, ev.BatchEnded(False, False), ADVICE, ADVICE, ADVICE, ev.Answering(True)),
-    *(ev.ToolWanted("t", use, NOTE) for use in ("note", "workflow", "recall", "file", "other")),
+    *(
+        ev.ToolWanted("t", use, NOTE)
+        for use in ("note", "person", "workflow", "recall", "file", "other")
+    ),
     *(ev.StatusShown(1, 1.0, {}), ev.StatusBehind(1), ev.Sized(1, 1, {}), ev.ModuleReported(1)),
     *(*map(ev.ModuleHeard, ("", "on", "off")), ev.ModuleOffered(True), ev.ModuleOffered(False)),
     *(ev.Checkpointed(False, 1, False), ev.Checkpointed(True, 3, True), ev.BriefReady(1)),
-    *(ev.TimedOut(), ev.PromptQueued("Go on."), ev.ClearWanted(True)),
+    *(ev.PersonAnswered(), ev.TimedOut(), ev.PromptQueued("Go on."), ev.ClearWanted(True)),
 ]
 
 

@@ -9,7 +9,7 @@ from segue import config
 from segue.cli.options import RunName, Transcript, Window
 from segue.display import one_line
 from segue.hosts.claude.adapter import CLAUDE
-from segue.runs import finding, handover, recording
+from segue.runs import finding, handover
 from segue.runs.run import Run
 from segue.runs.tracking import Tracked
 from segue.store.home import Home
@@ -43,6 +43,5 @@ def command(
 def _write_note(run: Run, tracked: Tracked) -> None:
     from segue.runs import scribe
 
-    recording.catch_up(run)
     if scribe.is_needed(run, tracked.config()) and (fault := scribe.add_note(run, tracked).fault):
         print(f"segue: no note was written: {one_line(fault, 200)}", file=sys.stderr)

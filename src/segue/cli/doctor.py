@@ -9,6 +9,7 @@ from cyclopts import Parameter
 from segue.cli.options import Json, print_json
 from segue.display import one_line
 from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.claude.setup import setups
 from segue.hosts.claude.setup.checks import Checks
 from segue.store.home import Home
 from segue.upkeep.doctor import Doctor, examine
@@ -27,6 +28,7 @@ def command(
             "store": own.store,
             "claude": claude.host,
             "settings": claude.settings,
+            "set-up": lambda: setups.describe(home, project),
             "plugin": claude.plugin,
             "status line": claude.status_line,
             "module": claude.module,

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 from segue.cli.options import RunName, Transcript
 from segue.hosts.claude.adapter import CLAUDE
 from segue.memory.recall import recall
-from segue.runs import finding, recording
+from segue.runs import finding
 from segue.store.home import Home
 
 
@@ -20,6 +20,5 @@ def command(
 ) -> None:
     home = Home.locate()
     with finding.run_of(finding.session(home, CLAUDE, transcript, run)) as found:
-        recording.catch_up(found)
         hits = recall(found.ledger, " ".join(query))
     print(hits or "Nothing in this run matches. Try other words.")

@@ -18,7 +18,8 @@ from segue.store.home import Home
 
 def command(run: RunName = None, /, *, json: Json = False) -> None:
     home = Home.locate()
-    with Run(home, CLAUDE, finding.run_id(home, CLAUDE, run)) as found:
+    name = finding.run_id(home, CLAUDE, run)
+    with finding.run_of(finding.session(home, CLAUDE, run=name)) as found:
         past = history.of(found)
         if json:
             ending = {key: getattr(found.record, key) for key in ("outcome", "reason", "result")}

@@ -16,7 +16,15 @@ _INLINED_CHARS = 29_000
 def command(name: Literal["handoff", "resume"], /) -> None:
     if not is_name(session := places.calling_session()):
         raise UsageError(f"This works only inside Claude Code. Type /segue:{name} there.")
-    tracked = Tracked.load(Home.locate(), CLAUDE, session, wait=10.0)
-    print(
-        by_hand.handoff(tracked) if name == "handoff" else by_hand.resume(tracked, _INLINED_CHARS)
-    )
+    home = Home.locate()
+    try:
+        print(_text(name, Tracked.load(home, CLAUDE, session, wait=10.0)))
+    except OSError:
+        # From a sandbox the store is read-only, and the prompt's hook makes the change.
+        print(_text(name, Tracked.load(home, CLAUDE, session)))
+
+
+def _text(name: str, tracked: Tracked) -> str:
+    if name == "handoff":
+        return by_hand.handoff(tracked)
+    return by_hand.resume(tracked, _INLINED_CHARS)

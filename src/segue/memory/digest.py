@@ -41,6 +41,8 @@ class Digest:
     """Inputs of which only the two ends are held."""
     old_brief: list[Entry] = field(default_factory=list)
     """The parts of a brief whose own record is lost."""
+    plan_files: list[str] | None = None
+    """In plan mode, the files that the host has named for the plan; else None."""
     older_notes: int = 0
     """How many there are before those in `notes`."""
 
@@ -69,6 +71,9 @@ def gather(ledger: Ledger) -> Digest:
         calls=ledger.count("tool"),
         old_brief=latest("kind = 'brief'", 8, 30_000),
     )
+    modes = latest("kind = 'mode'", 50, 1)[::-1]
+    if planning := list(itertools.takewhile(lambda entry: entry.state == "plan", modes)):
+        digest.plan_files = [entry.subject for entry in planning if entry.subject]
     if len(digest.notes) == _NOTES:
         digest.older_notes = ledger.count("note") - _NOTES
     digest.read = [p for p in _files(ledger, "reads") if p not in digest.changed]

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-Does = Literal["reads", "edits", "runs", "asks", "delegates", "searches", "tracks", "other"]
+Does = Literal[
+    "reads", "edits", "runs", "asks", "proposes", "delegates", "searches", "tracks", "other"
+]
 How = Literal["task", "prompt", "queued", "rejection", "comment", "command", "setting", "answer"]
 Statement = Literal[
     "plan", "todos", "task", "background", "agent", "summary", "compaction", "brief",
-    "overlong", "garbled",
+    "overlong", "garbled", "mode",
 ]  # fmt: skip
 
 

@@ -170,7 +170,7 @@ class Intake:
             if result.text:
                 self._add(result.key, "tool", state=result.ending, text=result.text)
         elif call.kind == "own":
-            if call.text and result.ending == "ok":
+            if call.text and result.ending not in ("rejected", "interrupted"):
                 self._add(f"{call.key}:note", "note", text=call.text)
         elif _OWN_DENIAL.match(result.text):
             self.ledger.settle(call, "not run", "")
@@ -198,9 +198,17 @@ class Intake:
     def commit(self, name: str, title: str) -> None:
         self._add(f"commit:{name[:7]}", "commit", subject=name[:7], text=title)
 
+    def _changes_mode(self, fact: Stated) -> bool:
+        """Every prompt names the mode, and only a change is worth an entry."""
+        last = self.ledger.first("kind = 'mode' AND at <= ? ORDER BY id DESC", self.at + 1)
+        is_new_file = last is not None and fact.subject not in ("", last.subject)
+        return is_new_file or fact.state != (last.state if last else "")
+
     def _stated(self, fact: Stated) -> None:
         if fact.kind == "brief":
             self._brief(fact.key, fact.text)
+            return
+        if fact.kind == "mode" and not self._changes_mode(fact):
             return
         kind: Kind | Bookkeeping = "held" if fact.call else fact.kind
         self._add(

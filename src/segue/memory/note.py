@@ -13,6 +13,7 @@ STATE, NEXT, DEAD_ENDS, DECISIONS, DOUBTS = range(5)
 
 _HEADING = re.compile(r" {0,3}(?:#{1,6}[ \t]*\**|\*\*)Q([0-4])\b[\s*:.)–—-]*(.*)", re.IGNORECASE)
 _STATUS = re.compile(r"[\s#*_`-]*status[\s*_`]*:[\s*_`]*(continue|waiting|done)\b(.*)", re.I)
+_FENCE = re.compile(r" {0,3}(?:`{3,}|~{3,})[\w -]*")
 _BYLINE = re.compile(r"<!-- written by (.{1,80}?) from the record -->\n")
 _TITLE = re.compile(
     r"\W*(?:the |exact |current |project )*"
@@ -43,7 +44,7 @@ def parse(text: str) -> Note:
     signed = _BYLINE.match(text)
     sections: list[list[str]] = [[] for _ in range(6)]
     current, status, fenced = 5, _STATUSES["continue"], False
-    for line in text[signed.end() if signed else 0 :].splitlines():
+    for line in _unfenced(text[signed.end() if signed else 0 :].splitlines()):
         fenced ^= line.lstrip().startswith("```")
         if heading := not fenced and _HEADING.fullmatch(line):
             current = int(heading[1])
@@ -59,9 +60,22 @@ def parse(text: str) -> Note:
     return Note(tuple(answers), rest, status, signed[1] if signed else "")
 
 
+def _unfenced(lines: list[str]) -> list[str]:
+    """Some models wrap the whole note in a code fence, with a remark before or after it."""
+    fences = [i for i, line in enumerate(lines) if _FENCE.fullmatch(line)]
+    headings = [i for i, line in enumerate(lines) if _HEADING.fullmatch(line)]
+    if not fences or not (headings or (fences[0] == 0 and len(lines) > 3)):
+        return lines
+    first, last = fences[0], fences[-1] if len(fences) % 2 == 0 else len(lines)
+    is_whole = first < headings[0] and headings[-1] < last if headings else last >= len(lines) - 1
+    if not is_whole or (headings and len(fences) > 1 and fences[1] < headings[0]):
+        return lines
+    return [line for i, line in enumerate(lines) if i not in (first, last)]
+
+
 def stated_status(text: str) -> Status | Literal[""]:
     """The status that a reply ends with, if it does: not every model answers with a file."""
-    found = _STATUS.fullmatch(text.strip().rpartition("\n")[2])
+    found = _STATUS.fullmatch(text.rstrip("`~ \r\n").rpartition("\n")[2])
     return _STATUSES[found[1].lower()] if found and _is_verdict(found) else ""
 
 

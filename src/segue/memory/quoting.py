@@ -16,6 +16,14 @@ def quote(text: str) -> str:
     return "\n".join(f"> {line}".rstrip() for line in _safe(text).strip().splitlines() or [""])
 
 
+def quote_end(text: str, most: int) -> str:
+    """The first line and as much of the end as fits in `most` UTF-16 units, once it is quoted."""
+    first, _, rest = text.partition("\n")
+    while len((quoted := quote(f"{first[:500]}\n{rest}")).encode("utf-16-le")) > 2 * most:
+        rest = rest[len(rest) // 10 + 1 :]
+    return quoted
+
+
 def quote_line(text: str, width: int = 300) -> str:
     return quote(one_line(text[: width * 4], width))
 

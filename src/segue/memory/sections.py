@@ -54,6 +54,8 @@ class Surroundings:
     workflow: str = ""
     """Its resumption prompt, which does its own quoting."""
     gaps: Sequence[str] = ()
+    draft_plan: str = ""
+    """In plan mode, the path and the text of the plan so far."""
 
 
 def build(digest: Digest, around: Surroundings) -> list[Section]:
@@ -63,6 +65,7 @@ def build(digest: Digest, around: Surroundings) -> list[Section]:
     talk = _Conversation(digest)
     return [
         talk.section("## Asked now", range(now, len(digest.inputs)), current=True),
+        _plan_mode(digest, around),
         *_newest_note(digest, around, parsed),
         _failed_check(digest.check),
         _last_word(digest),
@@ -259,6 +262,17 @@ def _last_word(digest: Digest) -> Section:
         section.add("", "", *_graded(reply, reply.text, (first, 500), (Rank.LATEST, 6100)))
     for call in digest.unanswered:
         section.add("open question", call.name, (Rank.LAST_WORD, quote_line(call.subject, 600)))
+    return section
+
+
+def _plan_mode(digest: Digest, around: Surroundings) -> Section:
+    section = Section("## Plan mode")
+    if digest.plan_files is not None:
+        rule = "The session is in plan mode. Change nothing until the user has approved a plan."
+        section.add("", "", (Rank.NOW, rule))
+        sizes = ((Rank.WARNINGS, 600), (Rank.WHOLE_NOTE, 20_000))
+        if around.draft_plan:
+            section.add("draft plan", "", *((r, quote(around.draft_plan[:n])) for r, n in sizes))
     return section
 
 

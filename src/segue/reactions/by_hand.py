@@ -3,8 +3,9 @@
 import os
 
 from segue import files, texts
+from segue.reactions.reaction import Reaction
 from segue.runs import finding, handover, notes, recording, workflows
-from segue.runs.run import each_run, ids
+from segue.runs.run import Run, ids, logged
 from segue.runs.tracking import Tracked
 from segue.session import events as ev
 from segue.store import bindings
@@ -14,7 +15,8 @@ from segue.store.home import new_run_id
 def _ready(tracked: Tracked) -> None:
     if not (tracked.session.run or finding.find_again(tracked)):
         tracked.apply(ev.Assigned(new_run_id(), os.getcwd()))
-    files.make_folder(tracked.home.run(tracked.session.run))
+    if tracked.wait is not None:
+        files.make_folder(tracked.home.run(tracked.session.run))
     tracked.refresh()
 
 
@@ -24,23 +26,36 @@ def handoff(tracked: Tracked) -> str:
     return texts.BY_HAND.format(note=tracked.home.note(tracked.session.run))
 
 
-def resume(tracked: Tracked, most: int) -> str:
+def take_up(tracked: Tracked) -> bool:
+    """Whether there is earlier work. The prompt's hook does this too, as a sandbox cannot."""
     _ready(tracked)
     home, project = tracked.home, tracked.session.project
     if earlier := _earlier_run(tracked):
         tracked.apply(ev.TookUp(earlier))
     bound = bindings.load(home, tracked.session.run)
     if not bound and (workflow := workflows.active(project, tracked.config())[0]):
-        bindings.save(home, tracked.session.run, bound := str(workflow))
+        with logged(home, "binding the workflow"):
+            bindings.save(home, tracked.session.run, str(workflow))
     tracked.refresh()
-    if not earlier:
+    return bool(earlier)
+
+
+def resume(tracked: Tracked, most: int) -> str:
+    if not take_up(tracked):
+        bound = bindings.load(tracked.home, tracked.session.run)
+        project = tracked.session.project
         return workflows.for_brief(bound, project) if bound else texts.NOTHING_TO_RESUME
-    with tracked.open_run() as run:
-        notes.take(home, run.id)
-        brief = handover.prepare(run, tracked, lead=texts.LEAD_RESUME, most=most)
-    if brief.warning:
-        tracked.apply(ev.Remarked(f"Segue: {brief.warning}"))
-    return brief.text
+    with logged(tracked.home, "taking the note"):
+        notes.take(tracked.home, tracked.session.run)
+    with finding.run_of(tracked) as run:
+        return handover.prepare(run, tracked, lead=texts.LEAD_RESUME, most=most).text
+
+
+def on_resume(r: Reaction) -> None:
+    if take_up(r.tracked):
+        with r.tracked.open_run(wait=3.0) as run:
+            if warning := handover.warning(recording.gaps(run)):
+                r.send(ev.Remarked(f"Segue: {warning}"))
 
 
 def _earlier_run(tracked: Tracked) -> str:
@@ -52,10 +67,10 @@ def _earlier_run(tracked: Tracked) -> str:
         wanted = session.run
     if wanted in ids(home):
         return wanted
-    for run in each_run(home, tracked.host):
-        is_here = files.is_same_folder(run.record.project, session.project)
-        if run.id != session.run and is_here and not run.is_open:
-            recording.catch_up(run)
-            if run.ledger.newest("user"):
-                return run.id
+    for name in finding.runs_near(home, tracked.host, session.project):
+        with Run(home, tracked.host, name) as run:
+            if name == session.run or run.is_open:
+                continue
+            if run.ledger.newest("user") or any(path for _, path in run.transcripts()):
+                return name
     return ""

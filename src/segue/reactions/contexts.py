@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
     Cause = Literal["startup", "resume", "fork", "clear", "compact"]
 
+_END_SECONDS = 0.6
+"""A host gives the hook at a session's end about 1.5 s, whatever it asks for."""
+
 
 def on_start(r: Reaction, cause: Cause, fits: Callable[[str], bool]) -> None:
     """`fits` says whether the host can pass a text of that size on to the model."""
@@ -59,13 +62,22 @@ def on_end(r: Reaction, *, is_clear: bool) -> None:
     notes.take(r.home, session.run)
     if not (session.identity.registered or session.context.fill or session.identity.prompted):
         return
-    from segue.runs import recording
-    from segue.upkeep import pruning
+    from segue.reactions import background
 
-    with r.tracked.open_run(wait=3.0) as run:
-        recording.catch_up(run, seconds=20.0)
+    background.finish_within(_END_SECONDS, r.home, lambda: _close(r, is_clear=is_clear))
+
+
+def _close(r: Reaction, *, is_clear: bool) -> None:
+    from segue.runs import recording
+
+    session = r.session
+    with r.tracked.open_run() as run:
         if session.driver not in ("run", "tmux"):
             ending = "cleared" if is_clear else "exit"
             run.end_session(session.id, "handoff" if session.handoff.after_clear else ending)
+        if not (is_clear and session.handoff.after_clear):  # Else the next session does, at once.
+            recording.catch_up(run)
     if not (is_clear or session.driver):
+        from segue.upkeep import pruning
+
         pruning.now_and_then(r.home, r.tracked.host, r.tracked.config(), spare=session.run)

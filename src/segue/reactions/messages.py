@@ -18,6 +18,8 @@ class ToolCall(Value):
     command: str
     size: int
     """The bytes of its result, if it has run."""
+    written: str
+    """The whole text, if it writes a file."""
     was_refused: bool
     """By a rule or the permission mode, with no dialog."""
 
@@ -30,7 +32,7 @@ class Hook(Value):
     """Where the model's shell is."""
     pid: int
     model_window: int
-    can_write: bool
+    is_planning: bool
     calls: list[ToolCall]
     facts: Callable[[], Iterable[Fact]]
     """The calls and their results, as the transcript will have them."""

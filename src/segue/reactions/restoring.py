@@ -87,8 +87,7 @@ def _after_clear(r: Reaction, before: Session, fits: Fits) -> None:
 
 
 def _brief(run: Run, tracked: Tracked, fits: Fits, lead: str = "") -> handover.Brief:
-    keep = tracked.wait is not None
-    return handover.prepare(run, tracked, lead=lead, fits=fits, seconds=_SECONDS, keep=keep)
+    return handover.prepare(run, tracked, lead=lead, fits=fits, seconds=_SECONDS)
 
 
 def without_store(r: Reaction, cause: str, error: Exception, fits: Fits) -> None:

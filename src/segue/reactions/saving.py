@@ -1,6 +1,7 @@
 """What a hook within a turn stores only now and then, and may import more for."""
 
 import os
+import re
 
 from segue.gauge import tiers
 from segue.memory.facts import Returned
@@ -13,6 +14,8 @@ from segue.store import bindings
 
 _SECONDS = 10.0
 _LOCK_SECONDS = 2.0
+_CHANGES_WORKFLOW = re.compile(r"segue workflow (?:record|set|init)\b(?!.* --help)")
+_FILE_OPTION = re.compile(r" --file[ =]('[^']+'|\"[^\"]+\"|\S+)")
 
 
 def bind_workflow(tracked: Tracked, hook: Hook, edits: list[ToolCall]) -> None:
@@ -23,6 +26,21 @@ def bind_workflow(tracked: Tracked, hook: Hook, edits: list[ToolCall]) -> None:
         if call.id in worked:
             with logged(tracked.home, "binding the workflow"):
                 bindings.save(tracked.home, session.run, os.path.join(session.project, call.path))
+    tracked.refresh()
+
+
+def bind_recorded_workflow(tracked: Tracked, hook: Hook) -> None:
+    """`segue workflow` binds the run itself, except from a sandbox, where it cannot."""
+    from segue.runs import workflows  # YAML is slow to import.
+
+    worked = {f.key for f in hook.facts() if isinstance(f, Returned) and f.ending == "ok"}
+    for call in hook.calls:
+        if call.id in worked and _CHANGES_WORKFLOW.match(call.command):
+            named = _FILE_OPTION.search(call.command)
+            path = named and os.path.join(hook.folder, named[1].strip("'\""))
+            found = path or workflows.active(hook.folder, tracked.config())[0]
+            if found and not bindings.load(tracked.home, tracked.session.run):
+                bindings.save(tracked.home, tracked.session.run, os.path.abspath(found))
     tracked.refresh()
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from segue import texts
 from segue.reactions import own_commands
 from segue.reactions.reaction import Reaction
 from segue.session import events as ev
@@ -23,6 +24,10 @@ _LARGEST_STEP, _USUAL_STEP = 200_000, 15_000
 
 
 def on_prompt(r: Reaction, prompted: ev.Prompted, *, has_brief: bool) -> None:
+    if prompted.skill == "resume":
+        from segue.reactions import by_hand
+
+        by_hand.on_resume(r)
     r.send(prompted)
     is_own = prompted.speaker == "segue"
     if not (is_own and r.session.driver == "auto"):  # A handoff is not kept waiting for this.
@@ -39,16 +44,20 @@ def on_batch(r: Reaction) -> None:
     session, calls, note = r.session, r.hook.calls, r.home.note(r.session.run)
     if session.identity.prompted and session.driver == "auto":
         _register(r)
-    if os.path.exists(note):
-        from segue.runs import notes
-
-        if status := notes.take(r.home, session.run):
-            r.send(ev.NoteTaken(status))
+    if any(call.does in ("asks", "proposes") for call in calls):
+        r.send(ev.PersonAnswered())
+    offered = [call.written for call in calls if call.written and _is_note(call, note)]
+    if offered or os.path.exists(note):
+        _take_note(r, offered)
     names = (FILE_NAME, session.settings.workflow_name or FILE_NAME)
     if edits := [c for c in calls if c.does == "edits" and os.path.basename(c.path) in names]:
         from segue.reactions import saving
 
         saving.bind_workflow(r.tracked, r.hook, edits)
+    elif not session.settings.workflow and any("segue workflow " in c.command for c in calls):
+        from segue.reactions import saving
+
+        saving.bind_recorded_workflow(r.tracked, r.hook)
     for call in calls:
         if call.was_refused and session.driver == "tmux":
             r.signal("denied", _redacted(call.command or call.path)[:500], about=call.tool)
@@ -62,6 +71,13 @@ def on_batch(r: Reaction) -> None:
 def on_tool(r: Reaction, call: ToolCall) -> None:
     note = r.home.note(r.session.run)
     r.send(ev.ToolWanted(call.id, _use_of(r, call, note), note), ev.Answering())
+    if call.written and _is_note(call, note):
+        from segue.runs import notes
+
+        notes.offer(r.home, r.session.run, call.written)
+        # The host would open a dialog over this write, whatever a hook allows.
+        if r.hook.is_planning or r.tracked.host.is_protected(note):
+            r.answer.deny = texts.NOTE_TAKEN
     if r.session.driver == "tmux" and not r.answer.deny:
         r.signal("tool", call.tool)
 
@@ -77,8 +93,22 @@ def on_stop(r: Reaction, message: str, agents: int, error: str | None = None) ->
         r.send(ev.Answering(expects_module=True))
 
 
+def _is_note(call: ToolCall, note: str) -> bool:
+    return os.path.normpath(call.path) == note
+
+
+def _take_note(r: Reaction, offered: list[str]) -> None:
+    from segue.runs import notes
+
+    if not os.path.exists(r.home.note(r.session.run)):
+        notes.offer(r.home, r.session.run, offered[-1])
+        r.answer.context = texts.NOTE_TAKEN
+    if status := notes.take(r.home, r.session.run):
+        r.send(ev.NoteTaken(status))
+
+
 def _advise(r: Reaction, *findings: ev.Event, needs_state: bool) -> None:
-    r.send(*findings, ev.AdviceDue(r.home.note(r.session.run), r.hook.can_write))
+    r.send(*findings, ev.AdviceDue(r.home.note(r.session.run), r.hook.is_planning))
     if not r.answer.context:
         r.send(ev.NewsDue(needs_state))
 
@@ -86,8 +116,10 @@ def _advise(r: Reaction, *findings: ev.Event, needs_state: bool) -> None:
 def _use_of(r: Reaction, call: ToolCall, note: str) -> ev.Use:
     project = r.session.project
     if call.does in ("reads", "edits"):
-        return "note" if os.path.normpath(call.path) == note else "file"
-    if r.hook.can_write and own_commands.is_workflow(call.command, project, r.hook.folder):
+        return "note" if _is_note(call, note) else "file"
+    if call.does in ("asks", "proposes"):
+        return "person"
+    if not r.hook.is_planning and own_commands.is_workflow(call.command, project, r.hook.folder):
         return "workflow"
     if named := own_commands.recalled_runs(call.command):
         from segue.runs import finding

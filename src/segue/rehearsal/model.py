@@ -97,6 +97,10 @@ class Reply:
     fill: int = 20_000
     delay: float = 0.0
     until: threading.Event | None = None
+    thinking: str = ""
+    headers: dict[str, str] = field(default_factory=dict)
+    drip: float = 0.0
+    """The seconds between two lines of its text, as it streams."""
 
 
 @dataclass(frozen=True)

@@ -83,10 +83,20 @@ class _Handler(BaseHTTPRequestHandler):
                 return
         message = _message(request, reply)
         if request.body.get("stream"):
-            events = (f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in _events(message))
-            self._send(200, "".join(events), {"content-type": "text/event-stream"})
+            self._stream(message, reply)
         else:
             self._send_json(200, message)
+
+    def _stream(self, message: dict[str, Any], reply: Reply) -> None:
+        events = [(e, f"event: {e['type']}\ndata: {json.dumps(e)}\n\n") for e in _events(message)]
+        headers = {"content-type": "text/event-stream", **reply.headers}
+        if not reply.drip:
+            self._send(200, "".join(text for _, text in events), headers)
+            return
+        self._begin(200, headers)
+        for event, text in events:
+            self.server.closing.wait(reply.drip if event["type"] == "content_block_delta" else 0)
+            self.wfile.write(text.encode())
 
     def _fail(self, failure: Failure) -> None:
         error = {"type": "error", "error": {"type": failure.kind, "message": failure.message}}
@@ -99,11 +109,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, status: int, body: str, headers: dict[str, str]) -> None:
         data = body.encode()
+        self._begin(status, {**headers, "content-length": str(len(data))})
+        self.wfile.write(data)
+
+    def _begin(self, status: int, headers: dict[str, str]) -> None:
         self.send_response(status)
-        for name, value in {**headers, "content-length": str(len(data))}.items():
+        for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(data)
 
     def log_message(self, *_: Any) -> None:
         """The caller's terminal is not the server's to write on."""
@@ -111,6 +124,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _message(request: Request, reply: Reply) -> dict[str, Any]:
     content: list[dict[str, Any]] = [{"type": "text", "text": reply.text}] if reply.text else []
+    if reply.thinking:
+        content.insert(0, {"type": "thinking", "thinking": reply.thinking, "signature": "scripted"})
     content += [
         {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": c.name, "input": c.input}
         for c in reply.calls
@@ -136,14 +151,23 @@ def _message(request: Request, reply: Reply) -> dict[str, Any]:
 def _events(message: dict[str, Any]) -> Iterator[dict[str, Any]]:
     yield {"type": "message_start", "message": {**message, "content": [], "stop_reason": None}}
     for index, block in enumerate(message["content"]):
-        if block["type"] == "text":
-            start, delta = {**block, "text": ""}, {"type": "text_delta", "text": block["text"]}
-        else:
-            start = {**block, "input": {}}
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
-        yield {"type": "content_block_start", "index": index, "content_block": start}
-        yield {"type": "content_block_delta", "index": index, "delta": delta}
+        start, deltas = _in_pieces(block)
+        yield {"type": "content_block_start", "index": index, "content_block": block | start}
+        for delta in deltas:
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}
     ending = {"stop_reason": message["stop_reason"], "stop_sequence": None}
     yield {"type": "message_delta", "delta": ending, "usage": {"output_tokens": OUTPUT_TOKENS}}
     yield {"type": "message_stop"}
+
+
+def _in_pieces(block: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, str]]]:
+    """What a block's start leaves empty, and the deltas that fill it."""
+    if block["type"] == "text":
+        lines = block["text"].splitlines(keepends=True)
+        return {"text": ""}, [{"type": "text_delta", "text": line} for line in lines]
+    if block["type"] == "thinking":
+        thought = {"type": "thinking_delta", "thinking": block["thinking"]}
+        signed = {"type": "signature_delta", "signature": block["signature"]}
+        return {"thinking": "", "signature": ""}, [thought, signed]
+    return {"input": {}}, [{"type": "input_json_delta", "partial_json": json.dumps(block["input"])}]

@@ -11,7 +11,7 @@ from segue.display import duration, one_line, tokens
 from segue.gauge import tiers
 from segue.gauge.reading import Reading
 from segue.gauge.window import Window
-from segue.memory.quoting import quote
+from segue.memory.quoting import quote_end
 from segue.memory.redaction import clean
 from segue.relay import commands, machine, processes
 from segue.relay import events as ev
@@ -22,6 +22,8 @@ from segue.session.events import TimedOut
 from segue.store import signals
 
 _SAVE_SECONDS = 2.0
+_CHECK_CHARS = 9000
+"""In a terminal a hook delivers the prompt, and a host cuts a hook's text short at 10,000."""
 _CENSUS_SECONDS = 5.0
 _LAST_WAIT_SECONDS = 20.0
 _PROMPTS: dict[ev.Prompt, str] = {
@@ -177,7 +179,7 @@ class Supervisor:
             denied = texts.DENIED.format(host=self.run.host.title) if self.state.denied else ""
             return texts.ASK_STATUS.format(note=self.run.note_path, denied=denied)
         if send.what == "check":
-            return texts.CHECK_FAILED.format(output=quote(send.text))
+            return texts.CHECK_FAILED.format(output=quote_end(send.text, _CHECK_CHARS))
         return _PROMPTS.get(send.what, send.text)
 
     def _checked(self, status: int, output: str) -> ev.Checked:
@@ -285,6 +287,7 @@ class Supervisor:
         if self.config.until and check and check.state != "ok" and end.outcome != "done":
             said = one_line(check.text.strip().rpartition("\n")[2], 200)
             record.reason += f" The --until check last failed ({check.state}). {said}".rstrip()
+        self._mention_gaps()
         record.reason = f"{record.reason} {self.driver.shortfall}".strip()
         record.waiting_until = 0.0
         self._save()

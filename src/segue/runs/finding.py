@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import sqlite3
+from collections.abc import Iterator
 from typing import Any
 
 from segue import files
 from segue.config import Config
 from segue.errors import SegueError
 from segue.host import Host
-from segue.runs import measure, recording
+from segue.runs import measure, project, recording
 from segue.runs.run import STORE_FAULTS, Run, each_run, ids, last_active, named_id
 from segue.runs.tracking import Tracked
 from segue.session import events as ev
@@ -28,31 +30,45 @@ def run_id(home: Home, host: Host, wanted: str | None, *, supervised: bool = Fal
     here, known = os.getcwd(), ids(home)
     if wanted:
         exact = [name for name in (wanted, named_id(here, wanted)) if name in known]
-        found = exact or [run.id for run in each_run(home, host) if run.record.name == wanted]
+        if exact:
+            return exact[0]
+        named = {r.id: r.belongs_to(here) for r in each_run(home, host) if r.record.name == wanted}
+        found = [name for name in named if named[name]] or list(named)
         found = found or [name for name in known if name.startswith(wanted)]
-        if len(set(found)) == 1 or exact:
+        if len(found) == 1:
             return found[0]
         problem = f"Several runs match {wanted!r}" if found else f"There is no run {wanted!r}"
         raise SegueError(f"{problem}. `segue list` shows their ids.")
     calling = saved.load(home, host.calling_session())
     if calling and calling.run in known and not supervised:
         return calling.run
-    for run in each_run(home, host):
-        is_here = files.is_same_folder(run.record.project, here)
-        if is_here and not (supervised and run.record.mode == "assisted"):
-            return run.id
+    for name in runs_near(home, host, here, supervised=supervised):
+        return name
     kind = "supervised run" if supervised else "run"
     raise NoSession(f"There is no {kind} in this folder. Name one of those in `segue list`.")
+
+
+def runs_near(home: Home, host: Host, folder: str, *, supervised: bool = False) -> Iterator[str]:
+    """The folder's own runs and then the rest of its repository's, each the latest first."""
+    others = []
+    for run in each_run(home, host):
+        if supervised and run.record.mode == "assisted":
+            continue
+        if files.is_same_folder(run.record.project, folder):
+            yield run.id
+        elif run.belongs_to(folder):
+            others.append(run.id)
+    yield from others
 
 
 def are_of_project(home: Home, host: Host, named: list[str], project: str) -> bool:
     """A name is looked up from the shell's folder, so every run that it could mean must be."""
     meant = [
-        run.record.project
+        run.belongs_to(project)
         for run in each_run(home, host)
         if any(run.id.startswith(name) or run.record.name == name for name in named)
     ]
-    return bool(meant) and all(files.is_same_folder(folder, project) for folder in meant)
+    return bool(meant) and all(meant)
 
 
 def session(home: Home, host: Host, path: str | None = None, run: str | None = None) -> Tracked:
@@ -72,8 +88,13 @@ def session(home: Home, host: Host, path: str | None = None, run: str | None = N
         latest = run_id(home, host, None)
     except NoSession:
         latest = ""
-    if latest and (not newest or last_active(home, latest) >= os.path.getmtime(newest)):
-        return _last_of(home, host, latest)
+    if latest:
+        last = _last_of(home, host, latest)
+        is_here = files.is_same_folder(last.session.project, os.getcwd())
+        if not newest or (is_here and last_active(home, latest) >= os.path.getmtime(newest)):
+            return last
+    if not newest:
+        newest = host.transcripts.newest_of(project.top(os.getcwd()))
     if newest:
         return _known(home, host, host.transcripts.session_of(newest)) or _bare(home, host, newest)
     raise NoSession(
@@ -144,7 +165,16 @@ def settle(tracked: Tracked, flags: dict[str, Any] | None = None) -> Config:
 
 
 def run_of(tracked: Tracked) -> Run:
-    """The session's run, or for a bare transcript one in memory that holds just that."""
-    if tracked.session.run:
-        return tracked.open_run()
-    return recording.of_transcript(tracked.home, tracked.host, tracked.session.identity.transcript)
+    """The session's run, up to date, to be read. For a bare transcript, one in memory."""
+    session = tracked.session
+    if not session.run:
+        return recording.of_transcript(tracked.home, tracked.host, session.identity.transcript)
+    run = None
+    try:
+        recording.catch_up(run := tracked.open_run())
+    except (OSError, sqlite3.OperationalError):
+        # The store cannot be written, as from a sandbox, so a copy is brought up to date.
+        if run:
+            run.db.close()
+        recording.catch_up(run := tracked.open_run(stand_in=True))
+    return run

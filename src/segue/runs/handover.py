@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from segue import files
+from segue import files, texts
 from segue.config import Config
 from segue.display import one_line
 from segue.memory import brief, digest, note
@@ -41,6 +41,9 @@ def prepare(
     config, found, gaps = tracked.config(), digest.gather(run.ledger), recording.gaps(run)
     folder = tracked.session.project if run.id else run.record.project
     around = replace(_surroundings(found, folder, run.host.instruction_files, config), gaps=gaps)
+    if found.plan_files is not None:
+        around = replace(around, draft_plan=_draft_plan(found.plan_files))
+        lead = texts.LEAD_PLAN_ON if lead == texts.LEAD_GO_ON else lead
     if workflow := bindings.load(run.home, run.id):
         from segue.runs import workflows  # YAML is slow to import.
 
@@ -49,7 +52,7 @@ def prepare(
     text = brief.compile_brief(found, around, min(budget, most or budget), lead)
     while fits and not fits(text):
         text = brief.compile_brief(found, around, len(text) * 4 // 5, lead)
-    if keep:
+    if keep and not run.is_stand_in:
         try:
             files.add_numbered(run.folder / "briefs", ".md", text + "\n")
         except OSError as error:
@@ -62,6 +65,14 @@ def warning(gaps: Sequence[str]) -> str:
         return ""
     lacks = one_line("; ".join(gaps), 500)
     return f"The brief lacks {lacks}. Say again what matters of that, and see `segue doctor`."
+
+
+def _draft_plan(paths: list[str]) -> str:
+    """Each session is given a file of its own, so the plan may be in an earlier one."""
+    for path in filter(os.path.isfile, paths):
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return clean(f"The plan so far, not yet approved, is in {path}:\n{file.read(20_000)}")
+    return ""
 
 
 def _surroundings(

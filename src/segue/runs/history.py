@@ -1,5 +1,7 @@
 """How a run stands and how it got there, for `list` and `show`."""
 
+import contextlib
+import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -50,7 +52,8 @@ def overview(run: Run) -> Overview:
     fills = [news for news in signals.Reader(run.home, run.id).news() if news.kind == "fill"]
     fill, window = fills[-1].numbers[:2] if fills else (None, None)
     if (state := _state(run)) == "running":
-        recording.update_costs(run)
+        with contextlib.suppress(sqlite3.OperationalError):  # The store may be read-only.
+            recording.update_costs(run)
         fill = finding.last_session(run).look().measured or fill
     active = datetime.fromtimestamp(last_active(run.home, run.id)).astimezone()
     return Overview(
@@ -75,7 +78,6 @@ def _state(run: Run) -> State:
 
 
 def of(run: Run) -> History:
-    recording.catch_up(run)
     notes = {entry.session: entry.text for entry in run.ledger.all_of("note")}
     last, task = last_active(run.home, run.id), next(run.ledger.all_of("user"), None)
     chapters = [

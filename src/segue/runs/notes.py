@@ -9,23 +9,40 @@ from segue.memory import note
 from segue.memory.redaction import clean
 from segue.store.home import Home
 
+NOT_UTF8 = "[This note was not UTF-8 text, so some of it is lost.]"
+_OFFERED = "note.offered"
+
+
+def offer(home: Home, run: str, text: str) -> None:
+    """Keep the text of a call that writes the note, since the host may not let it through."""
+    files.make_folder(home.run(run))
+    files.replace(home.run(run, _OFFERED), text.encode("utf-8", "replace"), durable=False)
+
 
 def take(home: Home, run: str) -> note.Status | Literal[""]:
     """Move the run's note to its archive, and return its status; nothing if there is none."""
-    path = Path(home.note(run))
+    paths = (Path(home.note(run)), Path(home.run(run, _OFFERED)))
     try:
-        with path.open("rb") as file:
+        with next(filter(Path.exists, paths), paths[0]).open("rb") as file:
             data, written = file.read(limits.NOTE_BYTES + 1), os.fstat(file.fileno()).st_mtime
     except FileNotFoundError:
         return ""
     text = data[: limits.NOTE_BYTES].decode("utf-8-sig", "replace").strip()
+    status = note.parse(text).status
     if len(data) > limits.NOTE_BYTES:
         text += f"\n[The rest was over the limit of {limits.NOTE_BYTES // limits.MB} MB.]"
+    elif not is_text(data):
+        text += f"\n{NOT_UTF8}"
     if text:
         archived = add(Path(home.run(run)), text)
         os.utime(archived, (written, written))
-    path.unlink(missing_ok=True)
-    return note.parse(text).status if text else ""
+    for path in paths:
+        path.unlink(missing_ok=True)
+    return status if text else ""
+
+
+def is_text(data: bytes) -> bool:
+    return b"\0" not in data and data.decode("utf-8", "replace").encode() == data
 
 
 def add(folder: Path, text: str) -> Path:

@@ -8,7 +8,7 @@ from segue import files, limits
 from segue.host import Host
 from segue.memory import digest
 from segue.memory.intake import Intake
-from segue.runs import forks
+from segue.runs import forks, notes
 from segue.runs.run import Run
 from segue.session import saved
 from segue.store.home import Home
@@ -74,7 +74,10 @@ def _enter_notes(run: Run) -> None:
     """The archive is the original, so that a person's edit of a note counts."""
     ledger, sessions = run.ledger, run.sessions
     for path in files.numbered(run.folder / "notes"):
-        text = path.read_text("utf-8-sig", "replace")[: 2 * limits.NOTE_BYTES].strip()
+        data = path.read_bytes()
+        text = data.decode("utf-8-sig", "replace")[: 2 * limits.NOTE_BYTES].strip()
+        if text.endswith(notes.NOT_UTF8) or not notes.is_text(data):
+            run.unread.append(f"part of the note {path}, which was not saved as UTF-8")
         at, key = path.stat().st_mtime, f"note:{path.name}"
         if (known := ledger.by_key(key)) is None:
             session = next((s.id for s in reversed(sessions) if s.started <= at), "")

@@ -18,6 +18,7 @@ from segue.display import whole
 from segue.errors import SegueError
 from segue.host import Host
 from segue.memory.ledger import Ledger
+from segue.runs import repository
 from segue.session import saved
 from segue.session.state import Session
 from segue.store import database, signals
@@ -36,6 +37,8 @@ class Record:
     project: str
     name: str = ""
     mode: Mode = "assisted"
+    repository: str = ""
+    """Noted at the start, since a worktree may be gone by the time it is asked for."""
     created: float = field(default_factory=time.time)
     flags: dict[str, Any] = field(default_factory=dict)
     claude_args: list[str] = field(default_factory=list)
@@ -111,6 +114,7 @@ class Run:
         self.note_path = Path(home.note(run))
         self.unread: list[str] = []
         """What the ledger could not take in when it last caught up."""
+        self.is_stand_in = stand_in
         if project and not stand_in:
             home.prepare()
             files.make_folder(self.folder)
@@ -132,6 +136,7 @@ class Run:
             self.recall_supervision(session, len(own))
         if not self.record.project:
             return
+        self.record.repository = repository.of(self.record.project)
         self.record.created = min([self.record.created, *first_heard.values()])
         with database.transaction(self.db):
             self.db.execute("INSERT OR IGNORE INTO run VALUES (1, ?)", (self._saved(),))
@@ -171,6 +176,11 @@ class Run:
 
     def save(self) -> None:
         self.db.execute("REPLACE INTO run VALUES (1, ?)", (self._saved(),))
+
+    def belongs_to(self, folder: str) -> bool:
+        """Whether the folder is in the same repository as the run's."""
+        ours = (self.record.repository, self.record.project and repository.of(self.record.project))
+        return any(files.is_same_folder(one, repository.of(folder)) for one in ours if one)
 
     @property
     def is_supervised_now(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from segue import texts
 from segue.config import Config
-from segue.host import Written
+from segue.host import Question, Written
 from segue.memory import digest, note, sections
 from segue.runs import handover, notes, recording
 from segue.runs.run import Run
@@ -26,7 +26,9 @@ def add_note(run: Run, tracked: Tracked, cancelled: Callable[[], bool] = bool) -
         steps = steps[-_ACTIVITY_CHARS:].partition("\n")[2]
     record = handover.prepare(run, tracked, keep=False).text
     prompt = f"{record}\n\n# Latest activity\n{steps}\n\n{texts.WRITE_NOTE_NOW}"
-    written = run.host.ask(config, texts.WRITE_NOTE, prompt, run.record.project, cancelled)
+    login = (run.record.claude_args, tracked.session.identity.pid)
+    question = Question(config, texts.WRITE_NOTE, prompt, run.record.project, *login)
+    written = run.host.ask(question, cancelled)
     run.add_note_cost(written.cost)
     if written.text:
         # Whether the work is finished is not for an onlooker to say.

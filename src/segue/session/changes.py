@@ -154,7 +154,9 @@ def begin_turn(s: Session, e: ev.Prompted) -> Effects:
 
 
 def hear_user(s: Session, e: ev.Prompted) -> Effects:
-    if not e.asks_for_handoff:
+    if e.skill == "handoff":
+        begin_by_hand(s, e)
+    else:
         if s.handoff.by_hand:
             remark(s, ev.Remarked(_HANDOFF_OFF))
         s.handoff.after_clear, s.handoff.by_hand = "", False
@@ -211,6 +213,10 @@ def take_note(s: Session, e: ev.NoteTaken) -> Effects:
     return [fx.Signal("note", e.status)]
 
 
+def outdate_note(s: Session, _: object) -> None:
+    s.turn, s.context.told = Turn(), 0
+
+
 def see_denials(s: Session, _: object) -> None:
     s.turn.denials_seen = s.turn.denials
 
@@ -243,17 +249,19 @@ def ask_for_note(s: Session, e: ev.AdviceDue) -> Effects:
     text = (texts.ASK_AGAIN if s.context.told else texts.ASK).format(note=e.note_path)
     if s.settings.workflow and not s.context.told:
         text += f"\n\n{texts.WORKFLOW_FIRST}"
-    return _tell(s, text)
+    return _tell(s, text, e)
 
 
 def suggest_note(s: Session, e: ev.AdviceDue) -> Effects:
     text = (texts.REMIND if s.context.told else texts.SUGGEST).format(note=e.note_path)
     if rule := _rule(s):
         text = texts.ESCALATE.format(rule=rule.for_model, note=e.note_path)
-    return _tell(s, text if e.can_write else "")
+    return _tell(s, text, e)
 
 
-def _tell(s: Session, text: str) -> Effects:
+def _tell(s: Session, text: str, e: ev.AdviceDue) -> Effects:
+    if e.is_planning:
+        text += f"\n\n{texts.NOTE_IN_PLAN_MODE}"
     s.context.told = tier_to_tell(s)
     return [fx.ToModel(text), fx.Save()] if s.context.told > WARNING else [fx.ToModel(text)]
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from segue.session.state import Compaction, Driver, Session, Settings
 
     Speaker = Literal["user", "segue", "host"]
-    Use = Literal["note", "workflow", "recall", "file", "other"]
+    Use = Literal["note", "person", "workflow", "recall", "file", "other"]
 
 
 class Event(Value):
@@ -73,7 +73,7 @@ class BriefDelivered(Event):
 
 class Prompted(Event):
     speaker: Speaker
-    asks_for_handoff: bool = False
+    skill: Literal["", "handoff", "resume"] = ""
 
 
 class Looked(Event):
@@ -98,6 +98,10 @@ class NoteTaken(Event):
     status: Status
 
 
+class PersonAnswered(Event):
+    """In a dialog of the model's, so with no prompt."""
+
+
 class BatchEnded(Event):
     has_room: bool
     only_wrote_note: bool
@@ -105,7 +109,7 @@ class BatchEnded(Event):
 
 class AdviceDue(Event):
     note_path: str
-    can_write: bool
+    is_planning: bool
 
 
 class NewsDue(Event):

@@ -132,6 +132,7 @@ TABLE = (
     Row(ev.Waited, KNOWN, "the transcript was waited for", do.count_misses),
     Row(ev.Measured, KNOWN, "a reading", do.measure, ("asked", "restricted", "held")),
     Row(ev.NoteTaken, KNOWN, "a note", do.take_note, ("noted",)),
+    Row(ev.PersonAnswered, ("noted",), "the note is out of date", do.outdate_note, ("working",)),
     Row(ev.BatchEnded, ORPHANED, "end the turn", do.end_orphaned_turn),
     Row(ev.BatchEnded, ("noted",), "the note says to go on", do.stop_for("note"), STOPPED,
         lambda s, e: s.turn.note == "continue"),
@@ -155,6 +156,8 @@ TABLE = (
 
     # A tool call.
     Row(ev.ToolWanted, KNOWN, "allow the note", do.allow, when=lambda s, e: e.use == "note"),
+    Row(ev.ToolWanted, KNOWN, "never keep the model from the person", do.let_through,
+        when=lambda s, e: e.use == "person"),
     Row(ev.ToolWanted, ("held",), "deny: a person decides", do.deny_with(texts.DENY_FOR_PERSON)),
     Row(ev.ToolWanted, KNOWN, "allow the workflow's record", do.allow, when=_records_workflow),
     Row(ev.ToolWanted, ("noted", "stopping"), "deny: the note must stay true",

@@ -11,8 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any
 
-    from segue.config import Config
-    from segue.host import Host, Transcripts, Written
+    from segue.host import Host, Question, Transcripts, Written
     from segue.memory.facts import Does
     from segue.store.home import Home
 
@@ -24,6 +23,7 @@ class ClaudeCode:
     find_transcript = staticmethod(places.find_transcript)
     tail = staticmethod(tail.read)
     own_folder = staticmethod(places.config_folder)
+    is_protected = staticmethod(places.is_protected)
     settings_files = staticmethod(places.settings_files)
     calling_session = staticmethod(places.calling_session)
 
@@ -63,12 +63,10 @@ class ClaudeCode:
 
         return writer.skill_text(name)
 
-    def ask(
-        self, config: Config, system: str, prompt: str, project: str, cancelled: Callable[[], bool]
-    ) -> Written:
+    def ask(self, question: Question, cancelled: Callable[[], bool]) -> Written:
         from segue.hosts.claude import asking
 
-        return asking.ask(config, system, prompt, project, cancelled)
+        return asking.ask(question, cancelled)
 
 
 CLAUDE: Host = ClaudeCode()

@@ -8,23 +8,26 @@ import tempfile
 import time
 from collections.abc import Callable
 
-from segue.config import Config
+import psutil
+
 from segue.errors import SegueError
-from segue.host import Written
-from segue.hosts.claude import launch, stream
+from segue.host import Question, Written
+from segue.hosts.claude import launch, live, stream
 
 _SECONDS = 60.0
 _ALONE = ("--safe-mode", "--no-session-persistence", "--tools", "")
 """`--bare` would ignore a subscription."""
 
 
-def ask(
-    config: Config, system: str, prompt: str, project: str, cancelled: Callable[[], bool]
-) -> Written:
+_LOGIN_FLAGS = ("--settings", "--setting-sources", "--managed-settings")
+
+
+def ask(question: Question, cancelled: Callable[[], bool]) -> Written:
+    config = question.config
     try:
-        command = [launch.find(config.claude), *launch.STREAM, *_ALONE]
-        command += ["--model", config.note_model, "--system-prompt", system]
-        output = _output(command, prompt, project, cancelled)
+        command = [launch.find(config.claude), *launch.STREAM, *_ALONE, *_login(question)]
+        command += ["--model", config.note_model, "--system-prompt", question.system]
+        output = _output(command, question.prompt, question.project, cancelled)
     except (OSError, SegueError) as error:
         return Written(fault=str(error))
     events = (event for line in output.splitlines() for event in stream.parse(line))
@@ -34,6 +37,15 @@ def ask(
     if result.failed or not result.text.strip():
         return Written(cost=result.cost, fault=result.text or "its answer was empty")
     return Written(result.text.strip(), result.cost)
+
+
+def _login(question: Question) -> list[str]:
+    """The flags through which a session can have its own gateway or key."""
+    arguments = question.arguments
+    if not arguments and live.of_process(question.pid):
+        with contextlib.suppress(psutil.Error):
+            arguments = psutil.Process(question.pid).cmdline()
+    return [f"{f}={value}" for f in _LOGIN_FLAGS for value in launch.take(arguments, f)[0]]
 
 
 def _output(command: list[str], prompt: str, project: str, cancelled: Callable[[], bool]) -> bytes:

@@ -1,11 +1,16 @@
 """What each of Claude Code's errors calls for."""
 
 import re
+from typing import Any
 
+from segue.hosts.claude import edge
 from segue.relay.events import Fault
 
 _TOO_LONG = ("prompt_too_long", "blocking_limit", "rapid_refill_breaker")
-_FOR_A_PERSON = ("authentication_failed", "billing_error", "oauth_org_not_allowed")
+_FOR_A_PERSON = (
+    *("authentication_failed", "oauth_org_not_allowed", "cloud_credential_error"),
+    *("billing_error", "account_on_hold", "verification_required"),
+)
 _SPENT = re.compile(r"spend(ing)? (limit|cap)|specified .{0,20}usage limits|credit balance", re.I)
 
 
@@ -18,3 +23,12 @@ def kind(error: str, text: str, *, status: int = 0, reason: str = "") -> Fault:
         return "fatal"
     bad_request = error in ("invalid_request", "model_not_found") or status in (400, 404, 413)
     return "refused" if bad_request else "transient"
+
+
+def reset_of(limit: dict[str, Any]) -> float | None:
+    """When a usage limit ends: 0 if it does not say, and None if it stops no request."""
+    has_extra_usage = limit.get("overageStatus") in ("allowed", "allowed_warning")
+    if limit.get("status") != "rejected" or has_extra_usage:
+        return None
+    resets = (edge.number(limit.get(key)) for key in ("resetsAt", "overageResetsAt"))
+    return min(filter(None, resets), default=0.0)

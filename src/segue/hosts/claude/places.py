@@ -3,6 +3,7 @@
 import os
 
 _NAME_CHARS = 200
+_PROTECTED = {".claude", ".git", ".vscode", ".idea", ".husky"}
 
 
 def config_folder() -> str:
@@ -19,6 +20,12 @@ def settings_files(project: str) -> list[str]:
         os.path.join(project, ".claude", "settings.local.json"),
         os.path.join(managed, "managed-settings.json"),
     ]
+
+
+def is_protected(path: str) -> bool:
+    real = os.path.realpath(path)
+    in_profile = real.startswith(os.path.join(os.path.realpath(config_folder()), ""))
+    return in_profile or not _PROTECTED.isdisjoint(f"{path}/{real}".split("/"))
 
 
 def projects_folder() -> str:

@@ -5,10 +5,13 @@ import os
 from typing import Any
 
 from segue import files, limits
+from segue.config import PERMISSION_MODES
 from segue.errors import SegueError
 from segue.hosts.claude import edge, launch, places
 
 _SMALLEST_WINDOW = 100_000
+_NOT_FROM_A_PROJECT = ("auto", "bypassPermissions")
+"""The host ignores these modes in a project's settings, which come with a clone."""
 
 
 def parse(path: str, text: str) -> dict[str, Any]:
@@ -52,9 +55,15 @@ def merged(project: str) -> dict[str, Any]:
 
 
 def default_permission_mode(project: str, arguments: list[str]) -> str:
-    layers = [*_layers(project), given(project, arguments)]
-    modes = [edge.table(layer.get("permissions")).get("defaultMode") for layer in layers]
-    return next((mode for mode in reversed(modes) if isinstance(mode, str)), "")
+    """The mode that the host will take from its settings, if any."""
+    user, shared, local, managed = _layers(project)
+    found = ""
+    for layer in (user, shared, local, given(project, arguments), managed):
+        mode = edge.table(layer.get("permissions")).get("defaultMode")
+        is_projects = layer is shared or layer is local
+        if mode in PERMISSION_MODES and not (is_projects and mode in _NOT_FROM_A_PROJECT):
+            found = mode
+    return found
 
 
 def compaction(project: str) -> dict[str, Any]:

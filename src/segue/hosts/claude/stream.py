@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from segue.display import whole
-from segue.hosts.claude import edge
+from segue.hosts.claude import edge, faults
 from segue.hosts.claude.transcripts import tools
 from segue.memory.facts import Called
 from segue.session.events import Sized
@@ -45,7 +45,7 @@ class Faulted(Value):
 
 
 class Limited(Value):
-    resets_at: float
+    resets_at: float | None
 
 
 class Agents(Value):
@@ -109,9 +109,7 @@ def parse(line: bytes) -> Iterator[Event]:
             case "assistant":
                 yield Responded(main=False)
             case "rate_limit_event":
-                info = edge.table(raw.get("rate_limit_info"))
-                if info.get("status") == "rejected":
-                    yield Limited(edge.number(info.get("resetsAt")))
+                yield Limited(faults.reset_of(edge.table(raw.get("rate_limit_info"))))
             case "control_response":
                 yield from _answer(edge.table(edge.table(raw.get("response")).get("response")))
             case "conversation_reset":

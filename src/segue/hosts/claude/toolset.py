@@ -12,6 +12,7 @@ TOOLS: dict[str, Does] = {
     **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "edits"),
     "Bash": "runs",
     "AskUserQuestion": "asks",
+    "ExitPlanMode": "proposes",
     **dict.fromkeys(("Agent", "Task"), "delegates"),
     **dict.fromkeys(("Grep", "Glob", "LS", "ToolSearch"), "searches"),
     "TodoWrite": "tracks",

@@ -21,7 +21,7 @@ from segue.store import signals
 
 _INTERRUPT_SECONDS = 10.0
 _CLEAR_SECONDS = 90.0
-_BAD_LOGIN = "Claude Code reports {error}. Check its login or API key, and the account's billing."
+_BAD_LOGIN = "Claude Code reports {error}. Check its login or API key, and the account."
 
 
 @dataclass
@@ -253,8 +253,6 @@ def _fault(result: stream.Result, turn: _Underway) -> ev.Fault:
         return ""
     if turn.interrupted:
         return "silence"
-    if turn.resets_at:
-        return "limit"
-    if turn.resets_at is not None:
-        return "person"
+    if turn.resets_at is not None and (turn.error == "rate_limit" or result.status == 429):
+        return "limit" if turn.resets_at else "person"
     return faults.kind(turn.error, result.text, status=result.status, reason=result.reason)

@@ -1,4 +1,4 @@
-"""The one question that the host's screen answers: what is in its input box?"""
+"""What only the host's screen shows: its input box, a limit's menu, a response that streams."""
 
 import re
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 _PROMPT = "❯\xa0"
 """History rows and menus have an ordinary space after the mark."""
 _ESCAPE = re.compile(r"\x1b\[([\d;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)")
+_SPINNER = re.compile(r"[·✢✳✶✻✽*] \S.*…")
+_TOKENS = re.compile(r"[\d.,]+k? tokens")
 _DIM, _INVERSE = "2", "7"
 
 
@@ -30,6 +32,21 @@ def input_box(capture: str) -> Box | None:
     typed = "\n".join(_typed(line[2:]) for line in styled[tops[-1] : end])
     below = " ".join(" ".join(lines[end:]).split())
     return Box(typed.rstrip(" "), "Continuing automatically" in below)
+
+
+def has_limit_menu(capture: str) -> bool:
+    """For a usage limit that resets in more than a day, the host asks what to do."""
+    return input_box(capture) is None and "limit to reset" in _ESCAPE.sub("", capture)
+
+
+def output_so_far(capture: str) -> str:
+    """What changes while a response streams, without what changes while one is only awaited."""
+    lines = _ESCAPE.sub("", capture).splitlines()
+    box = max((i for i, line in enumerate(lines) if _is_input(line)), default=len(lines))
+    for i, line in enumerate(lines[:box]):
+        if _SPINNER.match(line):
+            return "\n".join([*lines[:i], *_TOKENS.findall(line)])
+    return "\n".join(line for line in lines[:box] if not line.startswith(" " * 8))
 
 
 def _is_rule(line: str) -> bool:

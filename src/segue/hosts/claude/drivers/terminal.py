@@ -45,6 +45,7 @@ class Terminal(ClaudeDriver):
         self._over_at = self._idle_at = self._sent_at = self._looked_at = 0.0
         self._heard_at = time.monotonic()
         self._in_tool, self._cost = False, 0.0
+        self._may_be_limit = self._is_limited = False
         self._lines: list[str] = []
         """What is to be typed. The first has been sent if `_sent_at` is set."""
         self._own_draft = self._told = ""
@@ -97,6 +98,15 @@ class Terminal(ClaudeDriver):
             self._absent()
         elif host.session != self.session:
             self._follow(host)
+        elif self._turn and self._may_be_limit:
+            self._look_for_limit(self._turn)
+        elif host.status == "waiting" and self._is_limited:
+            # The limit is over once there is something to send. Closing its menu answers nothing.
+            if self._lines and time.monotonic() - self._looked_at > 2 * _HOOK_SECONDS:
+                self._looked_at = time.monotonic()
+                self._is_limited = screen.has_limit_menu(self.pane.capture())
+                if self._is_limited:
+                    self.pane.keys("Escape")
         elif host.status == "waiting":
             self._idle_at, self._heard_at = 0.0, time.monotonic()
             self._dialog(host.waiting_for)
@@ -112,6 +122,7 @@ class Terminal(ClaudeDriver):
         if kind not in ("prompt", "tool", "fill", "stop", "halt", "failure"):
             return
         self._heard_at, self._idle_at, self._in_tool = time.monotonic(), 0.0, kind == "tool"
+        self._may_be_limit, self._is_limited = news.about == "rate_limit", False
         if kind == "prompt" and news.detail != "host":
             # Ours has arrived, or the person has spoken first and theirs counts.
             self._type()
@@ -127,6 +138,19 @@ class Terminal(ClaudeDriver):
         text = "" if kind == "halt" else news.detail
         self._turn = replace(turn, text=text, fault=fault, agents=sum(news.numbers))
         self._over_at = time.monotonic()
+
+    def _look_for_limit(self, turn: ev.Turn) -> None:
+        """The transcript and the screen both say a moment after the hook what kind it is."""
+        if time.monotonic() - self._over_at < _HOOK_SECONDS:
+            return
+        self._may_be_limit = False
+        if self._waits_for_limit():
+            self._wait_because(f"Claude Code is waiting out a usage limit ({turn.text})")
+            self._turn, self._over_at = None, 0.0
+        elif resets_at := ending.limit_reset(self.transcript()):
+            self._is_limited = True
+            self.report.say(turn.text)
+            self._end_turn(replace(turn, fault="limit", resets_at=resets_at))
 
     def _watch_turn(self, turn: ev.Turn, host: live.Live) -> None:
         now, is_idle = time.monotonic(), host.status in _IDLE

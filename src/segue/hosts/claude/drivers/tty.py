@@ -46,6 +46,7 @@ class Tty(Terminal):
         self._name = f"segue-{run.id}"
         self._launched_at = self._checked_at = self._alone_since = 0.0
         self._resumed = self._denied = False
+        self._output, self._glanced_at = "", 0.0
 
     def send(self, text: str) -> None:
         if self._launched_at:
@@ -129,7 +130,14 @@ class Tty(Terminal):
         return bool(state and state.attached)
 
     def _quiet_for(self, seconds: float) -> None:
-        if 0 < self.config.idle_timeout < seconds and not self._events:
+        """No hook runs while a response streams, but the screen moves."""
+        patience, now = self.config.idle_timeout, time.monotonic()
+        if not patience or seconds < _LOOK_SECONDS or now - self._glanced_at < _LOOK_SECONDS:
+            return
+        output, self._glanced_at = screen.output_so_far(self.pane.capture()), now
+        if output != self._output:
+            self._output, self._heard_at = output, now
+        elif seconds > patience and not self._events:
             self._events.append(ev.Silence())
 
     def _wait_because(self, obstacle: str) -> None:

@@ -77,4 +77,6 @@ def _prompted(prompt: str) -> Prompted:
         return Prompted("host")
     if prompt.startswith(("Segue: ", texts.BRIEF_TITLE)):
         return Prompted("segue")
-    return Prompted("user", asks_for_handoff=prompt.lstrip().startswith("/segue:handoff"))
+    if prompt.split()[:1] == ["/segue:handoff"]:
+        return Prompted("user", "handoff")
+    return Prompted("user", "resume" if prompt.split()[:1] == ["/segue:resume"] else "")

@@ -48,8 +48,15 @@ def tool_call(raw: dict[str, Any]) -> ToolCall:
         path=edge.text(given.get("file_path")),
         command=edge.text(given.get("command")) if does == "runs" else "",
         size=tail.size(raw.get("tool_response")),
-        was_refused=said.startswith(f"Permission to use {tool} ") and "has been denied" in said,
+        written=edge.text(given.get("content")) if tool == "Write" else "",
+        was_refused=_is_refusal(tool, said),
     )
+
+
+def _is_refusal(tool: str, said: str) -> bool:
+    if said.startswith("Permission for this action was denied by the Claude Code auto mode"):
+        return True
+    return said.startswith(f"Permission to use {tool} ") and "has been denied" in said
 
 
 def parse(raw: dict[str, Any]) -> Hook:
@@ -70,7 +77,7 @@ def parse(raw: dict[str, Any]) -> Hook:
         folder=folder or project,
         pid=places.calling_process(),
         model_window=edge.count(edge.table(raw.get("context_window")).get("context_window_size")),
-        can_write=raw.get("permission_mode") != "plan",
+        is_planning=raw.get("permission_mode") == "plan",
         calls=[tool_call(call) for call in calls],
         facts=facts,
     )

@@ -22,3 +22,9 @@ def of_last_turn(path: str) -> tuple[Ending, str]:
             if not words.unwrap(text).startswith(("<command-name", "<local-command", "<bash-")):
                 return "interrupted", ""
     return "empty", ""
+
+
+def limit_reset(path: str) -> float:
+    """When the usage limit that ended the last turn resets; 0 if none did."""
+    last = next((row for row in transcript.last_rows(path) if row.get("type") == "assistant"), {})
+    return faults.reset_of(edge.table(last.get("quotaLimits"))) or 0.0

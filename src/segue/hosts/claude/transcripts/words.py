@@ -59,6 +59,8 @@ def of_user_row(raw: dict[str, Any], message: dict[str, Any]) -> Iterator[Fact]:
     text = "\n".join(pieces)
     typed = "\n".join(piece for piece in pieces if _is_typed(piece, raw))
     calls = [edge.text(b.get("tool_use_id")) for b in blocks if b.get("type") == "tool_result"]
+    if mode := raw.get("permissionMode"):
+        yield Stated("", "mode", state="plan" if mode == "plan" else "")
     if raw.get("isCompactSummary"):
         yield Stated("", "summary", text=text)
     elif text.startswith(_NOTIFICATIONS):
@@ -101,6 +103,10 @@ def of_attachment(attachment: dict[str, Any]) -> Iterator[Fact]:
         for text in map(edge.text, given if isinstance(given, list) else [given]):
             if texts.BRIEF_TITLE in text or text.startswith(texts.PART.partition("{")[0]):
                 yield Stated("", "brief", text=text)
+    if attachment.get("type") in ("plan_mode", "plan_mode_reentry"):
+        yield Stated("", "mode", state="plan", subject=edge.text(attachment.get("planFilePath")))
+    if attachment.get("type") == "plan_mode_exit":
+        yield Stated("", "mode")
     if attachment.get("type") != "queued_command":
         return
     text = unwrap(edge.content_text(attachment.get("prompt")))
