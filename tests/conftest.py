@@ -124,8 +124,9 @@ def terminal(rig):
 
 
 @pytest.fixture
-def sandbox():
+def sandbox(rig):
     """The settings that turn the Bash sandbox on."""
+    rig.env["TMPDIR"] = rig.enter_context(tempfile.TemporaryDirectory())  # Short, for its sockets.
     if sys.platform == "linux":
         need(shutil.which("bwrap") and shutil.which("socat"), "bubblewrap or socat")
     wanted = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}

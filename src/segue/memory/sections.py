@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
 from functools import partial
 from textwrap import indent
 
@@ -15,6 +14,7 @@ from segue.memory.fitting import Form, Section
 from segue.memory.ledger import Entry
 from segue.memory.pastes import ends, excerpt, shape, typed_size
 from segue.memory.quoting import quote, quote_line, verbatim
+from segue.memory.ranks import Rank
 
 INPUT = "user input"
 PARTS_OF_NOTES = ("next action", "state", "dead ends", "decisions", "doubts", "text")
@@ -27,18 +27,6 @@ _HOW = {
     "comment": ", while approving",
     "answer": ", answering",
 }
-
-
-class Rank(IntEnum):
-    """The first is the last to go. A fraction added to one orders pieces within that rank."""
-
-    (
-        NOW, WHOLE_NOW, NEXT_ACTION, WARNINGS, LAST_WORD, WORKFLOW,
-        SHORT_INPUT, WHOLE_FIRST_INPUT, NOTE, MORE_NOTE, LAST_STEPS, PROJECT, CHANGED,
-        INPUT, TYPED_IN_PASTE, PASTE_ENDS, MORE_REQUEST, WHOLE_NOTE, REPETITIVE_INPUT, QUESTION,
-        SMALL_PASTE, STATE, WHOLE_REQUEST, LATEST, LAST_OUTPUT, COMMITS, PLAN, WHOLE_PLAN,
-        OUTCOME, MORE_PASTE, ACTIVITY, FILES_READ, DETAIL, WHOLE_PASTE,
-    ) = range(34)  # fmt: skip
 
 
 @dataclass(frozen=True)

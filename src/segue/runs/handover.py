@@ -71,7 +71,8 @@ def _draft_plan(paths: list[str]) -> str:
     """Each session is given a file of its own, so the plan may be in an earlier one."""
     for path in filter(os.path.isfile, paths):
         with open(path, encoding="utf-8", errors="replace") as file:
-            return clean(f"The plan so far, not yet approved, is in {path}:\n{file.read(20_000)}")
+            where = f"The plan so far is in {path}. If you are given a new plan file, copy it there"
+            return clean(f"{where}:\n{file.read(20_000)}")
     return ""
 
 

@@ -96,7 +96,7 @@ def test_recall_and_the_skills_work_from_the_sandbox(installed, terminal, sandbo
             *map(Reply, ("Ready to clear.", "Porting.", "It is back.")),
         )
     )
-    terminal.open("Always use tabs.")
+    terminal.open("Always use tabs.", "--allowedTools", "Bash")
     terminal.see("Looked.")
     assert "Read-only file system" in rig.model.work[1].news
     assert rig.model.work[2].news.count("Always use tabs.") >= 3
@@ -118,7 +118,7 @@ def test_recall_and_the_skills_work_from_the_sandbox(installed, terminal, sandbo
 
 def test_in_plan_mode_the_note_opens_no_dialog_and_the_plan_is_shown(rig, terminal):
     def drafting(request):
-        path = re.search(r"/\S+/plans/\S+\.md", request.text)[0]
+        path = re.search(r"plan at (/\S+/plans/\S+\.md)", request.text)[1]
         return Reply(calls=(write(path, "1. Shard by tenant."),), fill=20_000)
 
     def noting(request):

@@ -1,0 +1,47 @@
+"""What gives way to what, when a brief does not fit its budget."""
+
+from enum import IntEnum, auto
+
+
+class Rank(IntEnum):
+    """The first is the last to go. A fraction added to one orders pieces within that rank."""
+
+    NOW = auto()
+    RULE = auto()
+    WHOLE_NOW = auto()
+    NEXT_ACTION = auto()
+    WARNINGS = auto()
+    LAST_WORD = auto()
+    WORKFLOW = auto()
+    REFERRED_TO = auto()
+    SHORT_INPUT = auto()
+    WHOLE_FIRST_INPUT = auto()
+    NOTE = auto()
+    MORE_NOTE = auto()
+    LAST_STEPS = auto()
+    PROJECT = auto()
+    CHANGED = auto()
+    INPUT = auto()
+    TYPED_IN_PASTE = auto()
+    PASTE_ENDS = auto()
+    MORE_REQUEST = auto()
+    WHOLE_NOTE = auto()
+    REPETITIVE_INPUT = auto()
+    QUESTION = auto()
+    SMALL_PASTE = auto()
+    STATE = auto()
+    WHOLE_REQUEST = auto()
+    LATEST = auto()
+    LAST_OUTPUT = auto()
+    COMMITS = auto()
+    PLAN = auto()
+    WHOLE_PLAN = auto()
+    SUMMARY = auto()
+    OUTCOME = auto()
+    MORE_PASTE = auto()
+    ACTIVITY = auto()
+    FILES_READ = auto()
+    DETAIL = auto()
+    OLD = auto()
+    WHOLE_PASTE = auto()
+    WHOLE = auto()
