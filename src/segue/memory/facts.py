@@ -10,7 +10,7 @@ Does = Literal[
 How = Literal["task", "prompt", "queued", "rejection", "comment", "command", "setting", "answer"]
 Statement = Literal[
     "plan", "todos", "task", "background", "agent", "summary", "compaction", "brief",
-    "overlong", "garbled", "mode",
+    "overlong", "garbled", "mode", "interruption", "place",
 ]  # fmt: skip
 
 
@@ -63,6 +63,8 @@ class Returned:
     answers: tuple[tuple[str, str], ...] = ()
     background: str = ""
     """The id under which the work goes on in the background."""
+    finding: str = ""
+    """If the call was to a subagent, what that found."""
 
 
 @dataclass(slots=True)

@@ -183,8 +183,8 @@ class Intake:
         if result.background:
             key, subject = f"{call.key}:running", call.subject
             self._add(key, "background", ref=result.background, state="running", subject=subject)
-        elif call.does == "delegates" and result.ending == "ok" and result.text:
-            self._add(f"{call.key}:agent", "agent", subject=call.subject, text=result.text)
+        elif call.does == "delegates" and result.ending == "ok" and result.finding:
+            self._add(f"{call.key}:agent", "agent", subject=call.subject, text=result.finding)
         if call.does == "runs" and "git" in call.subject and "commit" in call.subject:
             for found in _COMMIT.finditer(result.text):
                 self.commit(found[1], found[2])
@@ -204,11 +204,19 @@ class Intake:
         is_new_file = last is not None and fact.subject not in ("", last.subject)
         return is_new_file or fact.state != (last.state if last else "")
 
+    def _changes_branch(self, fact: Stated) -> bool:
+        """Every read of a transcript begins by naming the branch."""
+        earlier = "kind = 'place' AND ref = 'branch' AND NOT rewound AND at <= ? ORDER BY id DESC"
+        last = self.ledger.first(earlier, self.at or float("inf"))
+        return last is None or last.subject != clean(fact.subject)
+
     def _stated(self, fact: Stated) -> None:
         if fact.kind == "brief":
             self._brief(fact.key, fact.text)
             return
         if fact.kind == "mode" and not self._changes_mode(fact):
+            return
+        if (fact.kind, fact.ref) == ("place", "branch") and not self._changes_branch(fact):
             return
         kind: Kind | Bookkeeping = "held" if fact.call else fact.kind
         self._add(

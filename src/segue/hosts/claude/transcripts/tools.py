@@ -6,7 +6,7 @@ from typing import Any
 
 from segue.hosts.claude import edge
 from segue.hosts.claude.toolset import TOOLS
-from segue.hosts.claude.transcripts import words
+from segue.hosts.claude.transcripts import agents, words
 from segue.memory.facts import Called, Fact, Returned, Said, Stated
 
 _SUBJECTS = (
@@ -71,6 +71,7 @@ def results(raw: dict[str, Any], message: dict[str, Any]) -> Iterator[Fact]:
         returned.answers = tuple(_answers(details))
         agent = details.get("agentId") if details.get("isAsync") else ""
         returned.background = _id(details.get("backgroundTaskId") or agent)
+        returned.finding = agents.finding(text)
         yield returned
         if returned.ending == "rejected":
             returned.text = ""
@@ -111,7 +112,8 @@ def _reported(key: str, details: dict[str, Any]) -> Iterator[Fact]:
         yield Stated(f"{key}:ended", "background", work, "ended")
         if task.get("task_type") == "local_agent":
             subject, text = edge.text(task.get("description")), edge.text(task.get("result"))
-            yield Stated(f"agent:{work}:{len(text.strip())}", "agent", work, "", subject, text)
+            name = f"agent:{work}:{len(text.strip())}"
+            yield Stated(name, "agent", work, "", subject, agents.finding(text))
 
 
 def of_subagent(raw: dict[str, Any], message: dict[str, Any]) -> Iterator[Fact]:
@@ -134,4 +136,5 @@ def of_batch(calls: list[dict[str, Any]]) -> Iterator[Fact]:
             {"id": key, "name": raw.get("tool_name"), "input": raw.get("tool_input")}, ""
         )
         text = words.unwrap(edge.content_text(raw.get("tool_response")))
-        yield Returned(key, text, ending(text, failed=text.startswith(marks)))
+        ended = ending(text, failed=text.startswith(marks))
+        yield Returned(key, text, ended, finding=agents.finding(text))

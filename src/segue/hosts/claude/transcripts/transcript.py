@@ -49,6 +49,7 @@ def _skip_line(file: BinaryIO) -> int:
 
 def rows(path: str, offset: int = 0) -> Iterator[Row]:
     previous, has_branched = None, offset > 0
+    branch = ""
     for raw, start, end in raw_rows(path, offset):
         facts = list(_facts(raw, start))
         if raw.get("uuid") and not raw.get("isSidechain"):
@@ -59,7 +60,22 @@ def rows(path: str, offset: int = 0) -> Iterator[Row]:
                 if dropped := rewinds.dropped_before(path, raw, start):
                     kept = _keys(rewinds.ancestors(path, raw, start))
                     facts.insert(0, Rewound("", list(_keys(dropped)), kept))
+                    branch = ""
+        if facts and (now := _branch(raw)) not in ("", branch):
+            branch = now
+            facts.append(Stated(key_of(_name(raw, start), now), "place", "branch", subject=now))
         yield Row(facts, _time(raw) if facts else 0, start, end, edge.text(raw.get("cwd")))
+
+
+def _branch(raw: dict[str, Any]) -> str:
+    """A subagent may work on a branch of its own."""
+    name = edge.text(raw.get("gitBranch"))
+    return "" if name == "HEAD" or raw.get("isSidechain") else name
+
+
+def _name(raw: dict[str, Any], start: int) -> str:
+    """A resumed session repeats earlier rows under their own uuids. Queue rows have none."""
+    return edge.text(raw.get("uuid")) or f"{edge.text(raw.get('timestamp'))}@{start}"
 
 
 def _keys(found: Iterable[dict[str, Any]]) -> Iterator[str]:
@@ -114,9 +130,7 @@ def _digest(text: str) -> str:
 
 
 def _facts(raw: dict[str, Any], start: int) -> Iterator[Fact]:
-    kind = raw.get("type")
-    # A resumed session repeats earlier rows under their own uuids. Queue rows have none.
-    row = edge.text(raw.get("uuid")) or f"{edge.text(raw.get('timestamp'))}@{start}"
+    kind, row = raw.get("type"), _name(raw, start)
     message = edge.table(raw.get("message"))
     if raw.get("isSidechain"):
         yield from tools.of_subagent(raw, message)
@@ -131,6 +145,10 @@ def _facts(raw: dict[str, Any], start: int) -> Iterator[Fact]:
         yield from _keyed(row, words.of_queue_row(raw))
     elif raw.get("subtype") == "compact_boundary":
         yield Stated(key_of(row), "compaction")
+    elif raw.get("subtype") == "away_summary":
+        yield Stated(key_of(row), "summary", state="away", text=edge.text(raw.get("content")))
+    elif kind == "pr-link" and (url := edge.text(raw.get("prUrl"))):
+        yield Stated(key_of(kind, url), "place", "pull request", subject=url)
     elif kind == _OVERLONG:
         yield Stated(key_of(row), "overlong")
     elif kind == _GARBLED:

@@ -6,6 +6,7 @@ from typing import Any
 
 from segue import texts
 from segue.hosts.claude import edge
+from segue.hosts.claude.transcripts import agents
 from segue.memory.facts import Fact, Queued, Said, Stated
 
 _WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection")
@@ -61,6 +62,8 @@ def of_user_row(raw: dict[str, Any], message: dict[str, Any]) -> Iterator[Fact]:
     calls = [edge.text(b.get("tool_use_id")) for b in blocks if b.get("type") == "tool_result"]
     if mode := raw.get("permissionMode"):
         yield Stated("", "mode", state="plan" if mode == "plan" else "")
+    if any(piece.startswith("[Request interrupted by user") for piece in pieces):
+        yield Stated("", "interruption")
     if raw.get("isCompactSummary"):
         yield Stated("", "summary", text=text)
     elif text.startswith(_NOTIFICATIONS):
@@ -94,7 +97,7 @@ def _notification(text: str) -> Iterator[Fact]:
     if result := text.partition("<result>")[2].rpartition("</result>")[0].strip():
         # The same report comes as a queue row and as a message.
         key = f"agent:{work}:{len(result)}"
-        yield Stated(key, "agent", work, subject=_tagged(text, "summary"), text=result)
+        yield Stated(key, "agent", work, "", _tagged(text, "summary"), agents.finding(result))
 
 
 def of_attachment(attachment: dict[str, Any]) -> Iterator[Fact]:
