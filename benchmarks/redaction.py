@@ -25,6 +25,8 @@ HOSTILE = [
     *("sk-", "ghp_", "curl ", "curl \\\n", 'curl "', "curl -u ", "mysql -p", "echo ", "sig="),
     *("machine a login ", "Cookie: a=", "cookie", "/webhooks/", "auth(", "A" * 64 + "\n"),
     *("-----BEGIN PRIVATE" + " KEY-----", "PRIVATE KEY " + "A" * 19 + " ", "password=Xk29!mzpq "),
+    *("pass ", "login(", "kind: secret\n", "secrets:\n", 'password: """', "passwords:\n- Xk9!mz\n"),
+    *("key " + "Ab3" * 7 + " ", "NAME=" + "Ab3" * 9 + "/", " -u -p "),
 ]
 
 
@@ -91,11 +93,11 @@ def transcripts(folder, show):
 
 def main(arguments):
     is_accurate = score("The set", labelled.SECRETS, labelled.NEAR_MISSES)
-    score("The second batch", labelled.LATER_SECRETS, labelled.LATER_NEAR_MISSES)
+    score("Held out", labelled.HELD_OUT_SECRETS, labelled.HELD_OUT_NEAR_MISSES)
     is_linear = hostile()
     if arguments:
         transcripts(arguments[0], "--show" in arguments)
-    verdict({"95% removed and 5% damaged": is_accurate, "linear time": is_linear})
+    verdict({"95% removed and 5% damaged in the set": is_accurate, "linear time": is_linear})
 
 
 if __name__ == "__main__":

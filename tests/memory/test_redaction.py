@@ -116,6 +116,10 @@ HARD_SECRETS = {
     "the start of a key": f"1→{BEGIN}⏎2→«{BODY}»⏎3→«{BODY}»",
     "the middle of a key": f"«{BODY}⏎{BODY}»",
     "the end of a key": f"«{BODY}⏎‹b10›»==⏎{END}",
+    "one line of a key": f"14⇥«{BODY}»",
+    "a list's items": "passwords:⏎  - «Maple#2291»⏎  - «Cedar#8830»",
+    "triple quotes": "secret = '''⏎«‹a30›»⏎'''",
+    "a dot in an environment file": "DB_PASSWORD=«my.Secret»",
     "a cookie": "Cookie: theme=dark; app=«‹a32›»",
     "a .netrc": "machine x.example login bob password «sunflower»",
     "a signed URL": "https://x.example/a?X-Amz-Signature=«‹h64›»",
@@ -136,6 +140,8 @@ def test_a_hard_secret_goes(name):
         's3_key = "exports/2024/report.csv"',
         "tests pass: 120/120",
         "EOS_TOKEN=endoftext",
+        labelled.build(f"iVBORw0KGgo‹b53›⏎{BODY}"),
+        labelled.build(f"{BODY}⏎MA4GA1UdDwEB‹b52›"),
         labelled.build(f"It opens with {BEGIN}, and these words stay, and it ends with {END}."),
     ],
 )
@@ -159,8 +165,7 @@ def test_only_the_secret_goes(text, left):
     assert redact(text) == left
 
 
-SECRETS = labelled.SECRETS + labelled.LATER_SECRETS
-NEAR_MISSES = labelled.NEAR_MISSES + labelled.LATER_NEAR_MISSES
+SECRETS, NEAR_MISSES = labelled.SECRETS, labelled.NEAR_MISSES
 
 
 def test_nearly_all_of_the_labelled_secrets_go():
