@@ -5,12 +5,22 @@ from dataclasses import dataclass
 from typing import Literal
 
 Does = Literal[
-    "reads", "edits", "runs", "asks", "proposes", "delegates", "searches", "tracks", "other"
+    "reads",
+    "edits",
+    "runs",
+    "asks",
+    "proposes",
+    "delegates",
+    "searches",
+    "tracks",
+    "loads",
+    "other",
 ]
 How = Literal["task", "prompt", "queued", "rejection", "comment", "command", "setting", "answer"]
 Statement = Literal[
     "plan", "todos", "task", "background", "agent", "summary", "compaction", "brief",
-    "overlong", "garbled", "mode", "interruption", "place",
+    "overlong", "garbled", "mode", "interruption", "place", "skill", "shell", "message", "goal",
+    "schedule", "attached", "context", "input",
 ]  # fmt: skip
 
 
@@ -52,6 +62,8 @@ class Called:
     subject: str
     by_subagent: bool = False
     written: str = ""
+    given: str = ""
+    """The rest of its input, where no file or other entry has that."""
 
 
 @dataclass(slots=True)
@@ -65,6 +77,8 @@ class Returned:
     """The id under which the work goes on in the background."""
     finding: str = ""
     """If the call was to a subagent, what that found."""
+    scheduled: str = ""
+    """If the call scheduled a prompt, the id that it was given."""
 
 
 @dataclass(slots=True)
@@ -81,6 +95,42 @@ class Stated:
 
 
 @dataclass(slots=True)
+class Disowned:
+    """Text that went through the queue as if it was typed, and was not."""
+
+    key: str
+    text: str
+
+
+@dataclass(slots=True)
+class Invoked:
+    """A command whose text is about to be loaded."""
+
+    key: str
+    name: str
+
+
+@dataclass(slots=True)
+class Loaded:
+    """Text that the host added. It is a skill's, if `by` is the key of what asked for one."""
+
+    key: str
+    by: str
+    path: str
+    text: str
+    """Nothing, if the model has it already."""
+
+
+@dataclass(slots=True)
+class Printed:
+    """The output of the user's own shell command, whose key is `by`."""
+
+    key: str
+    by: str
+    text: str
+
+
+@dataclass(slots=True)
 class Rewound:
     key: str
     undone: list[str]
@@ -89,7 +139,19 @@ class Rewound:
     """The keys of those that it goes on from. They are read only if they are asked for."""
 
 
-Fact = Said | Queued | Replied | Called | Returned | Stated | Rewound
+Fact = (
+    Said
+    | Queued
+    | Disowned
+    | Replied
+    | Called
+    | Returned
+    | Invoked
+    | Loaded
+    | Printed
+    | Stated
+    | Rewound
+)
 
 
 @dataclass(slots=True)

@@ -1,14 +1,29 @@
 """From a transcript's facts to the ledger's entries."""
 
+import hashlib
 import os
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 
 from segue import limits, texts
-from segue.display import one_line
-from segue.memory import facts
-from segue.memory.facts import Called, Fact, Queued, Replied, Returned, Rewound, Row, Said, Stated
+from segue.display import one_line, whole
+from segue.memory import echoes, facts, standing
+from segue.memory.facts import (
+    Called,
+    Disowned,
+    Fact,
+    Invoked,
+    Loaded,
+    Printed,
+    Queued,
+    Replied,
+    Returned,
+    Rewound,
+    Row,
+    Said,
+    Stated,
+)
 from segue.memory.ledger import Bookkeeping, Entry, Kind, Ledger
 from segue.memory.redaction import clean
 from segue.store.database import transaction
@@ -20,7 +35,7 @@ _STRIDE = 4 * limits.MB
 """How much is taken in one transaction, so that others get their turn at the database."""
 _OWN_HEADS = tuple(text[:40] for text in texts.OWN_PROMPTS)
 _OWN_DENIAL = re.compile(r"(?:.{0,60}hook error: )?Segue: this call")
-_OWN_COMMAND = re.compile(r"\s*(?:\S*/)?segue (?:recall|brief|skill)\b[^\n;&]*$")
+_OWN_CONTEXT = re.compile(r"(?:.{0,200}\n)?(?:.{0,200}: )?Segue(?::| brief|'s| has| is)")
 _NOTE_PATH = re.compile(r".*/runs/(?:\d{8}-\d{6}-[0-9a-f]{6}|[\w-]+-[0-9a-f]{8})/note\.md")
 _COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)
 
@@ -32,6 +47,11 @@ def users_part(text: str) -> str:
     before, title, rest = text.partition(texts.BRIEF_TITLE + "\n")
     _, end, after = rest.rpartition("\n" + texts.BRIEF_END)
     return (before + after).strip() if title and end else text
+
+
+def _is_own(text: str) -> bool:
+    """A host may put a line or a label of its own before a hook's words."""
+    return bool(_OWN_CONTEXT.match(text)) or users_part(text) != text or texts.BRIEF_TITLE in text
 
 
 class Intake:
@@ -85,6 +105,14 @@ class Intake:
                 self._called(fact)
             case Returned():
                 self._returned(fact)
+            case Disowned():
+                self._disowned(fact)
+            case Invoked():
+                self._add(fact.key, "invoked", subject=fact.name)
+            case Loaded():
+                self._loaded(fact)
+            case Printed():
+                self._printed(fact)
             case Stated():
                 self._stated(fact)
             case Rewound():
@@ -129,7 +157,8 @@ class Intake:
     def _queued(self, queued: Queued) -> None:
         if queued.operation == "enqueue":
             ref = f"waiting in {self.session}"
-            state = "human" if queued.human else ""
+            is_scheduled = self.ledger.first("kind = 'schedule' AND text = ?", clean(queued.text))
+            state = "human" if queued.human and not is_scheduled else ""
             self._add(queued.key, "queue", ref=ref, state=state, text=queued.text)
             return
         if not self._add(queued.key, "mark"):
@@ -147,17 +176,32 @@ class Intake:
             if queued.operation == "remove" and entry.state == "human":
                 self._said(Said(f"{entry.key}:sent", "queued", entry.text), "queue")
 
+    def _disowned(self, fact: Disowned) -> None:
+        """The queue's rows do not say who wrote them, and come before or after one that does."""
+        waiting, text = f"waiting in {self.session}", clean(fact.text)
+        self.ledger.db.execute(
+            "UPDATE entries SET state = '' WHERE kind = 'queue' AND ref = ? AND text = ?",
+            (waiting, text),
+        )
+        self.ledger.db.execute(
+            "UPDATE entries SET kind = 'mark', ref = '', text = '' "
+            "WHERE kind = 'user' AND ref = 'queue' AND text = ?",
+            (text,),
+        )
+
     def _called(self, call: Called) -> None:
         if call.response:
             self.ledger.db.execute(
                 "UPDATE entries SET state = 'aside' WHERE kind = 'reply' AND ref = ?",
                 (clean(call.response),),
             )
-        if _NOTE_PATH.fullmatch(call.subject) or _OWN_COMMAND.match(call.subject):
+        if _NOTE_PATH.fullmatch(call.subject) or echoes.is_own(call.subject):
             self._add(call.key, "own", text=call.written if self.notes else "")
         else:
             kind: Kind = "subtool" if call.by_subagent else "tool"
             self._add(call.key, kind, ref=call.tool, subject=call.subject)
+            if call.given:
+                self._once(f"{call.key}:input", "input", f"{call.tool} {call.subject}", call.given)
 
     def _returned(self, result: Returned) -> None:
         call = self.ledger.by_key(result.key)
@@ -185,15 +229,24 @@ class Intake:
             self._add(key, "background", ref=result.background, state="running", subject=subject)
         elif call.does == "delegates" and result.ending == "ok" and result.finding:
             self._add(f"{call.key}:agent", "agent", subject=call.subject, text=result.finding)
-        if call.does == "runs" and "git" in call.subject and "commit" in call.subject:
-            for found in _COMMIT.finditer(result.text):
-                self.commit(found[1], found[2])
+        if call.does == "runs":
+            self._commits(call.subject, result.text)
+        if result.scheduled:
+            self.ledger.db.execute(
+                "UPDATE entries SET ref = ? WHERE key = ?",
+                (clean(result.scheduled), f"{call.key}:schedule"),
+            )
         if result.ending == "ok":
             for held in list(
                 self.ledger.where("kind = 'held' AND key > ?1 AND key < ?1 || ';'", call.key)
             ):
                 kind = held.key.rpartition(":")[2]
                 self.ledger.db.execute("UPDATE entries SET kind = ? WHERE id = ?", (kind, held.id))
+
+    def _commits(self, command: str, output: str) -> None:
+        if "git" in command and "commit" in command:
+            for found in _COMMIT.finditer(output):
+                self.commit(found[1], found[2])
 
     def commit(self, name: str, title: str) -> None:
         self._add(f"commit:{name[:7]}", "commit", subject=name[:7], text=title)
@@ -210,15 +263,93 @@ class Intake:
         last = self.ledger.first(earlier, self.at or float("inf"))
         return last is None or last.subject != clean(fact.subject)
 
+    def _ends_schedule(self, fact: Stated) -> bool:
+        """A recurring prompt fires many times, and is still in force."""
+        ends = ("once",) if fact.state == "fired" else ("once", "recurring")
+        armed = standing.schedules(self.ledger, self.at or float("inf"))
+        return any(entry.ref == fact.ref and entry.state in ends for entry in armed)
+
+    def _attached(self, fact: Stated) -> None:
+        """After a compaction, a host attaches files that nobody asked for."""
+        cut, said = self.ledger.newest("compaction"), self.ledger.newest("user")
+        if fact.ref == "file" and cut and cut.id > (said.id if said else 0):
+            self._add(fact.key, "skipped")
+        else:
+            self._used(fact)
+
+    def _is_news(self, fact: Stated) -> bool:
+        if fact.kind == "mode":
+            return self._changes_mode(fact)
+        if (fact.kind, fact.ref) == ("place", "branch"):
+            return self._changes_branch(fact)
+        if fact.kind == "schedule" and not fact.call:
+            return self._ends_schedule(fact)
+        return True
+
     def _stated(self, fact: Stated) -> None:
         if fact.kind == "brief":
             self._brief(fact.key, fact.text)
+        elif fact.kind == "context":
+            self._context(fact.key, fact.subject, fact.text)
+        elif fact.kind == "skill":
+            self._skill(fact)
+        elif fact.kind == "attached":
+            self._attached(fact)
+        elif fact.kind == "shell" and echoes.is_own(fact.subject):
+            self._add(fact.key, "skipped")
+        elif self._is_news(fact):
+            kind: Kind | Bookkeeping = "held" if fact.call else fact.kind
+            self._add(
+                fact.key, kind, ref=fact.ref, state=fact.state, subject=fact.subject, text=fact.text
+            )
+
+    def _printed(self, output: Printed) -> None:
+        command = self.ledger.by_key(output.by)
+        if command is None:
+            self._context(output.key, "a shell command's output", output.text)
+        elif command.kind == "shell":
+            self.ledger.settle(command, "", output.text)
+            self._commits(command.subject, output.text)
+
+    def _loaded(self, loaded: Loaded) -> None:
+        by = self.ledger.by_key(loaded.by)
+        if by and (by.kind == "invoked" or by.does == "loads"):
+            name = by.subject.removeprefix("/").partition(" ")[0]
+            self._skill(Stated(loaded.key, "skill", name, "", loaded.path, loaded.text))
+        elif loaded.path:
+            name = os.path.basename(os.path.dirname(loaded.path))
+            self._skill(Stated(loaded.key, "skill", name, "", loaded.path, loaded.text))
+        elif loaded.text:
+            self._context(loaded.key, "the host", loaded.text)
+
+    def _skill(self, fact: Stated) -> None:
+        if fact.ref.startswith("segue:"):
             return
-        if fact.kind == "mode" and not self._changes_mode(fact):
+        same = "kind = 'skill' AND ref = ? AND NOT rewound ORDER BY id DESC"
+        known = self.ledger.first(same, whole(fact.ref))
+        # What a compaction restores may have been cut short.
+        if known and fact.state == "restored":
             return
-        if (fact.kind, fact.ref) == ("place", "branch") and not self._changes_branch(fact):
-            return
-        kind: Kind | Bookkeeping = "held" if fact.call else fact.kind
-        self._add(
-            fact.key, kind, ref=fact.ref, state=fact.state, subject=fact.subject, text=fact.text
+        if known and not fact.text:
+            fact.subject = known.subject
+        self._used(fact)
+
+    def _used(self, fact: Stated) -> None:
+        """Each use is entered, since the latest matter most, but its text only if that changed."""
+        same = (
+            "kind = ? AND ref = ? AND subject = ? AND text != '' AND NOT rewound ORDER BY id DESC"
         )
+        last = self.ledger.first(same, fact.kind, whole(fact.ref), clean(fact.subject))
+        text = "" if last and last.text == clean(fact.text) else fact.text
+        self._add(fact.key, fact.kind, ref=fact.ref, subject=fact.subject, text=text)
+
+    def _context(self, key: str, source: str, text: str) -> None:
+        if not _is_own(text):
+            self._once(key, "context", source, text)
+
+    def _once(self, key: str, kind: Kind, subject: str, text: str) -> None:
+        """Hooks and polls say the same thing at every step. The digest is of what is stored."""
+        stored = f"{clean(subject)}\n{clean(text)}".encode("utf-8", "replace")
+        digest = hashlib.blake2b(stored, digest_size=10).hexdigest()
+        if not self.ledger.first("kind = ? AND ref = ? AND NOT rewound", kind, digest):
+            self._add(key, kind, ref=digest, subject=subject.strip(), text=text)

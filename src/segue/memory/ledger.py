@@ -12,8 +12,13 @@ from segue.memory.facts import Does, Statement
 from segue.memory.redaction import clean
 from segue.store.database import transaction
 
-Bookkeeping = Literal["mark", "queue", "held", "own"]
+Bookkeeping = Literal["mark", "queue", "held", "own", "invoked", "skipped"]
 Kind = Literal["user", "reply", "tool", "subtool", "note", "commit", "check"] | Statement
+_OUT_OF_ORDER = (
+    "interruption", "summary", "skill", "invoked", "shell", "message", "goal", "schedule",
+    "attached", "context", "input", "skipped",
+)  # fmt: skip
+"""A second reading can enter these long after their neighbours, so they bound no rewind."""
 
 
 @dataclass(slots=True)
@@ -123,7 +128,9 @@ class Ledger:
         """Take out the entries with the keys `undone` and those between, and bring back `kept`."""
         if self.first("rewound"):
             self._set_rewound(filter(None, map(self.by_key, kept)), rewound=False)
-        if found := sorted(filter(None, map(self.by_key, undone)), key=lambda entry: entry.id):
+        named = sorted(filter(None, map(self.by_key, undone)), key=lambda entry: entry.id)
+        self._set_rewound(named, rewound=True)
+        if found := [entry for entry in named if entry.kind not in _OUT_OF_ORDER]:
             first, last = found[0], found[-1]
             between = "id BETWEEN ? AND ? AND session IN (?, ?)"
             entries = self.where(between, first.id, last.id, first.session, last.session, text="''")

@@ -41,6 +41,11 @@ def on_start(r: Reaction, cause: Cause, fits: Callable[[str], bool]) -> None:
     if r.session.driver and not r.session.handoff.previous_fill:
         r.signal("started", cause)
     r.send(ev.Answering())
+    # Nobody sees a hook's notice in a headless run.
+    if before and before.run == r.session.run and r.session.driver != "run":
+        from segue.reactions import goals
+
+        goals.mention_lapse(r)
 
 
 def _mention_workflow(r: Reaction) -> None:

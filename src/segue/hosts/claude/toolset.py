@@ -15,5 +15,6 @@ TOOLS: dict[str, Does] = {
     "ExitPlanMode": "proposes",
     **dict.fromkeys(("Agent", "Task"), "delegates"),
     **dict.fromkeys(("Grep", "Glob", "LS", "ToolSearch"), "searches"),
+    **dict.fromkeys(("Skill", "SlashCommand"), "loads"),
     "TodoWrite": "tracks",
 }

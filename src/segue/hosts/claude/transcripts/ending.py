@@ -3,7 +3,7 @@
 from typing import Literal
 
 from segue.hosts.claude import edge, faults
-from segue.hosts.claude.transcripts import transcript, words
+from segue.hosts.claude.transcripts import markup, transcript
 from segue.relay.events import Fault
 
 Ending = Fault | Literal["empty", "ended"]
@@ -19,7 +19,7 @@ def of_last_turn(path: str) -> tuple[Ending, str]:
         if row.get("type") == "assistant" or row.get("isCompactSummary"):
             return "ended", ""
         if row.get("type") == "user" and not row.get("isMeta"):
-            if not words.unwrap(text).startswith(("<command-name", "<local-command", "<bash-")):
+            if not markup.unwrap(text).startswith(("<command-name", "<local-command", "<bash-")):
                 return "interrupted", ""
     return "empty", ""
 

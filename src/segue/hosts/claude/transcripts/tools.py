@@ -6,13 +6,14 @@ from typing import Any
 
 from segue.hosts.claude import edge
 from segue.hosts.claude.toolset import TOOLS
-from segue.hosts.claude.transcripts import agents, words
+from segue.hosts.claude.transcripts import agents, markup, schedules
 from segue.memory.facts import Called, Fact, Returned, Said, Stated
 
 _SUBJECTS = (
     *("command", "file_path", "notebook_path", "pattern", "url", "query"),
     *("description", "subject", "skill"),
 )
+_OPTIONS = ("taskId", "task_id", "shell_id", "bash_id", "status", "activeForm", "subagent_type")
 _REJECTED = (
     "The user doesn't want to proceed with this tool use",
     "The user doesn't want to take this action",
@@ -28,7 +29,9 @@ def call(block: dict[str, Any], response: str) -> Iterator[Fact]:
     if not key:
         return
     written = edge.text(given.get("content")) if tool == "Write" else ""
-    yield Called(key, response, tool, _subject(given), written=written)
+    subject = _subject(given)
+    rest = "\n".join(_lines(given, subject)) if _has_input_to_keep(tool) else ""
+    yield Called(key, response, tool, subject, written=written, given=rest)
     if stated := _stated(tool, given):
         stated.key, stated.call = f"{key}:{stated.kind}", key
         yield stated
@@ -38,6 +41,27 @@ def _subject(given: dict[str, Any]) -> str:
     if questions := edge.tables(given.get("questions")):
         return "\n".join(edge.text(question.get("question")) for question in questions)
     return next(filter(None, (edge.text(given.get(name)) for name in _SUBJECTS)), "")
+
+
+def _has_input_to_keep(tool: str) -> bool:
+    return TOOLS.get(tool) in (None, "delegates") and tool != "exit_plan_mode"
+
+
+def _lines(given: dict[str, Any], subject: str) -> Iterator[str]:
+    """The input as text to search, unless it is only ids and options."""
+    lines, has_prose = [], False
+    left: list[tuple[str, object]] = list(given.items())[::-1]
+    while left:
+        name, value = left.pop()
+        if isinstance(value, dict):
+            left += reversed(value.items())
+        elif isinstance(value, list):
+            left += ((name, item) for item in reversed(value))
+        elif value not in (subject, "", None):
+            lines.append(f"{name}: {value}")
+            has_prose = has_prose or (isinstance(value, str) and name not in _OPTIONS)
+    if has_prose:
+        yield from lines
 
 
 def _stated(tool: str, given: dict[str, Any]) -> Stated | None:
@@ -54,7 +78,7 @@ def _stated(tool: str, given: dict[str, Any]) -> Stated | None:
         return Stated("", "task", _id(given.get("taskId")), text("status"), text("subject"))
     if tool in ("KillShell", "KillBash", "TaskStop"):
         return Stated("", "background", text("shell_id") or text("task_id"), "ended")
-    return None
+    return schedules.of_call(tool, given)
 
 
 def _id(value: object) -> str:
@@ -66,12 +90,13 @@ def results(raw: dict[str, Any], message: dict[str, Any]) -> Iterator[Fact]:
     details = edge.table(raw.get("toolUseResult")) if len(blocks) == 1 else {}
     for block in blocks:
         key = edge.text(block.get("tool_use_id"))
-        text = words.unwrap(edge.content_text(block.get("content")))
+        text = markup.unwrap(edge.content_text(block.get("content")))
         returned = Returned(key, text, ending(text, failed=bool(block.get("is_error"))))
         returned.answers = tuple(_answers(details))
         agent = details.get("agentId") if details.get("isAsync") else ""
         returned.background = _id(details.get("backgroundTaskId") or agent)
         returned.finding = agents.finding(text)
+        returned.scheduled = _id(details.get("id")) if "humanSchedule" in details else ""
         yield returned
         if returned.ending == "rejected":
             returned.text = ""
@@ -135,6 +160,6 @@ def of_batch(calls: list[dict[str, Any]]) -> Iterator[Fact]:
         yield from call(
             {"id": key, "name": raw.get("tool_name"), "input": raw.get("tool_input")}, ""
         )
-        text = words.unwrap(edge.content_text(raw.get("tool_response")))
+        text = markup.unwrap(edge.content_text(raw.get("tool_response")))
         ended = ending(text, failed=text.startswith(marks))
         yield Returned(key, text, ended, finding=agents.finding(text))

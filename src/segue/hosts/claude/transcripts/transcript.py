@@ -14,7 +14,7 @@ from segue import files, limits
 from segue.errors import UsageError
 from segue.gauge.steps import Context
 from segue.hosts.claude import edge, places, tail
-from segue.hosts.claude.transcripts import rewinds, steps, tools, words
+from segue.hosts.claude.transcripts import beside, rewinds, steps, tools, words
 from segue.memory.facts import Fact, Queued, Replied, Rewound, Row, Said, Stated
 
 _ROW_TYPES = ("user", "assistant", "system", "attachment", "summary", "progress")
@@ -136,17 +136,23 @@ def _facts(raw: dict[str, Any], start: int) -> Iterator[Fact]:
         yield from tools.of_subagent(raw, message)
     elif kind == "assistant":
         yield from _response(row, message)
+        yield from _keyed(row, beside.of_response(message))
     elif kind == "user":
         yield from tools.results(raw, message)
         yield from _keyed(row, words.of_user_row(raw, message))
+        yield from _keyed(row, beside.of_user_row(row, raw, message))
     elif kind == "attachment":
-        yield from _keyed(row, words.of_attachment(edge.table(raw.get("attachment"))))
+        attachment = edge.table(raw.get("attachment"))
+        yield from _keyed(row, words.of_attachment(attachment))
+        yield from _keyed(row, beside.of_attachment(attachment))
     elif kind == "queue-operation":
         yield from _keyed(row, words.of_queue_row(raw))
     elif raw.get("subtype") == "compact_boundary":
         yield Stated(key_of(row), "compaction")
     elif raw.get("subtype") == "away_summary":
         yield Stated(key_of(row), "summary", state="away", text=edge.text(raw.get("content")))
+    elif kind == "system":
+        yield from _keyed(row, beside.of_system_row(raw))
     elif kind == "pr-link" and (url := edge.text(raw.get("prUrl"))):
         yield Stated(key_of(kind, url), "place", "pull request", subject=url)
     elif kind == _OVERLONG:
