@@ -18,8 +18,8 @@ from segue.hosts.claude.adapter import CLAUDE
 from segue.hosts.claude.transcripts.transcript import raw_rows
 from segue.memory import brief, digest
 from segue.memory.intake import Intake
+from segue.memory.layout import Surroundings
 from segue.memory.ledger import Ledger
-from segue.memory.sections import Surroundings
 from segue.store import database
 
 WRAPPED = re.compile(r"<(system-reminder|ide_opened_file|ide_selection)>.*?</\1>", re.DOTALL)

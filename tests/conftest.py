@@ -138,3 +138,13 @@ def installed(rig):
     done = rig.segue("install")
     assert done.status == 0, done
     return rig
+
+
+@pytest.fixture
+def brief(segue, transcript):
+    def compiled(*more):
+        done = segue("brief", "--transcript", transcript.path, *more)
+        assert done.status == 0, done
+        return done.out
+
+    return compiled

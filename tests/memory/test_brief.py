@@ -4,24 +4,7 @@ import random
 import subprocess
 
 import pytest
-
-
-@pytest.fixture
-def brief(segue, transcript):
-    def compiled(*more):
-        done = segue("brief", "--transcript", transcript.path, *more)
-        assert done.status == 0, done
-        return done.out
-
-    return compiled
-
-
-def section(text, heading):
-    return text.partition(f"\n## {heading}")[2].partition("\n## ")[0]
-
-
-def users_lines(text):
-    return "\n".join(line for line in text.splitlines() if not line.startswith(">"))
+from support.briefs import section, users_lines
 
 
 def test_the_users_words_from_all_seven_places(transcript, brief):
@@ -67,7 +50,7 @@ def test_what_is_not_the_users_is_left_out(transcript, brief):
     earlier = brief()
     parent = transcript.last
     transcript.user("WRONG turn").bash("WRONG command").user("Right turn", parentUuid=parent)
-    transcript.user("WRONG", isMeta=True).user("WRONG", isSidechain=True).compaction("WRONG")
+    transcript.user("WRONG", isMeta=True).user("WRONG", isSidechain=True).compaction("A summary.")
     transcript.user("<task-notification>WRONG</task-notification>").user("<bash-stdout>WRONG")
     transcript.row("queue-operation", operation="enqueue", content="WRONG, taken back")
     transcript.row("queue-operation", operation="popAll", content="WRONG, taken back")
@@ -259,7 +242,7 @@ def test_short_instructions_go_last_and_the_brief_says_what_went(transcript, bri
     text = brief("--budget", "1200")
     assert len(text) <= 1200
     assert "never use pickle" in text
-    assert ("command 10 " in brief(), "command 10 " in text) == (True, False)
+    assert ("command 23 " in brief(), "command 23 " in text) == (True, False)
     assert "segue recall" in text[-150:]
 
 

@@ -9,8 +9,8 @@ from segue.hosts.claude.adapter import CLAUDE
 from segue.hosts.claude.hooks import parts
 from segue.memory import brief, digest
 from segue.memory.intake import Intake
+from segue.memory.layout import Surroundings
 from segue.memory.ledger import Ledger
-from segue.memory.sections import Surroundings
 from segue.store import database
 
 TRICKS = [

@@ -157,3 +157,47 @@ def test_requests_are_plain_and_say_that_the_work_goes_on(text):
 )
 def test_only_a_plain_recall_needs_no_permission(command, allowed):
     assert is_recall(command) is allowed
+
+
+def test_the_request_says_what_is_kept_what_will_happen_and_what_is_open(
+    supervised, step, transcript
+):
+    transcript.user("Use tabs.")
+    (supervised.parent / "notes").mkdir()
+    (supervised.parent / "notes/001.md").write_text(
+        '## Rules\n"Use tabs"\n## Open questions\nWhich port?'
+    )
+    request = step(135_000)["additionalContext"]
+    assert re.findall("(?m)^## (.*)", request) == [
+        *(
+            "State",
+            "Next action",
+            "Rules",
+            "Dead ends",
+            "Decisions",
+            "Untried ideas",
+            "Open questions",
+        )
+    ]
+    for words in (
+        "Already kept",
+        "any language",
+        "are refused",
+        "end your turn",
+        "> Use tabs.",
+        "> Which port?",
+    ):
+        assert words in request
+
+
+@pytest.mark.parametrize(("fill", "hands_off"), [(140_000, False), (163_000, True)])
+def test_work_that_is_finished_is_reported_where_it_is_if_that_fits(
+    supervised, step, fill, hands_off
+):
+    step(135_000)
+    supervised.write_text("## State\nAll passes.\nStatus: finished")
+    answer = step(fill)
+    assert ("continue" in answer, "final answer now" in answer.get("additionalContext", "")) == (
+        hands_off,
+        not hands_off,
+    )

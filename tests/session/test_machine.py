@@ -58,7 +58,7 @@ EVENTS = [
     *(COMPACTING, COMPACTED, *map(ev.Prompted, ("user", "segue", "host"))),
     *(ev.Looked("/t", 9, Tail()), ev.Waited(True), ev.NewsDue(True), ev.Remarked("Hear this.")),
     *(measured(fill) for fill in (20_000, 135_000, 150_000, 160_000)),
-    *map(ev.NoteTaken, ("continue", "waiting", "done")),
+    *map(ev.NoteTaken, ("continue", "waiting", "finished", "done")),
     *(BATCH, BATCH, ev.BatchEnded(False, False), ADVICE, ADVICE, ADVICE, ev.Answering(True)),
     *(
         ev.ToolWanted("t", use, NOTE)
@@ -170,15 +170,15 @@ def test_a_session_is_stored_whole(steps):
 @pytest.mark.parametrize(
     ("events", "phase", "effects"),
     [
-        ([BEGUN, measured(135_000), ADVICE], "assisted", [fx.ToModel]),
-        ([BEGUN, measured(150_000), ADVICE], "assisted", [fx.ToModel, fx.Save]),
+        ([BEGUN, measured(135_000), ADVICE], "assisted", [fx.ToModel, fx.ListStanding]),
+        ([BEGUN, measured(150_000), ADVICE], "assisted", [fx.ToModel, fx.ListStanding, fx.Save]),
         ([BEGUN, measured(160_000), ADVICE, BASH], "assisted", []),
         ([RUN, measured(135_000), ADVICE, ADVICE], "asked", []),
         ([RUN, measured(150_000), ADVICE, BASH], "restricted", [fx.Deny]),
         ([RUN, measured(150_000), ADVICE, ev.DriverLost(), BASH], "orphaned", []),
         ([RUN, ev.NoteTaken("continue"), BATCH, ADVICE], "stopping", [fx.EndTurn, fx.Signal]),
         ([*AUTO, ev.NoteTaken("continue"), BATCH, ADVICE], "stopping", []),
-        ([RUN, ev.TimedOut(), ADVICE], "asked", [fx.ToModel]),
+        ([RUN, ev.TimedOut(), ADVICE], "asked", [fx.ToModel, fx.ListStanding]),
         ([RUN, configured(workflow="w"), COMPACTING, COMPACTED, BASH], "held", [fx.Deny]),
         ([*AUTO, ev.DriverLost(), ev.ModuleHeard("on")], "assisted", []),
     ],

@@ -61,5 +61,5 @@ def print_chart(past: history.History) -> None:
 
 def _gist(text: str) -> str:
     found = note.parse(text)
-    upcoming = found.answers[note.NEXT] and f"Next: {found.answers[note.NEXT]}"
-    return one_line(f"{found.answers[note.STATE] or found.rest} {upcoming}", 200) or "-"
+    upcoming = found.under("Next action") and f"Next: {found.under('Next action')}"
+    return one_line(f"{found.under('State') or found.rest} {upcoming}", 200) or "-"

@@ -4,10 +4,10 @@ from collections import Counter
 
 from segue import texts
 from segue.display import count
-from segue.memory import sections
+from segue.memory import conversation, noted, sections
 from segue.memory.digest import Digest
 from segue.memory.fitting import Section, fit
-from segue.memory.sections import Surroundings
+from segue.memory.layout import Surroundings
 
 MOST_CHARS = 40_000
 _CHARS_PER_TOKEN = 2.5
@@ -35,18 +35,22 @@ def compile_brief(digest: Digest, around: Surroundings, budget: int, lead: str =
 def _left_out(parts: list[Section], digest: Digest, room: int) -> str:
     missing = [piece for part in parts for piece in part.pieces if piece.noun and not piece.shown]
     items = []
-    for part in sections.PARTS_OF_NOTES:
+    for part in noted.PARTS:
         if names := [piece.name for piece in missing if piece.noun == part]:
             newest = ", ".join(names[:-4:-1]) + (", …" if len(names) > 3 else "")
             items.append(f"the {part} of {count(len(names), 'note')} ({newest})")
-    tally = Counter(piece.noun for piece in missing if piece.noun not in sections.PARTS_OF_NOTES)
+    tally = Counter(piece.noun for piece in missing if piece.noun not in noted.PARTS)
     tally["older note"] = digest.older_notes
     tally["tool call"] += digest.calls - sum(entry.kind == "tool" for entry in digest.activity)
-    items += [count(number, noun) for noun, number in tally.items() if number > 0]
+    items += [
+        count(number, noun).replace("summarys", "summaries")
+        for noun, number in tally.items()
+        if number > 0
+    ]
     if not items:
         return ""
     listed = f"## Left out\n{', '.join(items)}. `segue recall` finds them"
-    inputs = [piece.name for piece in missing if piece.noun == sections.INPUT]
+    inputs = [piece.name for piece in missing if piece.noun == conversation.INPUT]
     named = f"; the user's include {', '.join(inputs[:8])}" if inputs else ""
     forms = (f"{listed}{named}.\n\n", f"{listed}.\n\n", "Much is left out: use `segue recall`.\n\n")
     return next((form for form in forms if len(form) <= room), "")

@@ -2,18 +2,23 @@
 
 import itertools
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 from segue import limits
 from segue.display import count
+from segue.memory import commands, note, setting
 from segue.memory.facts import Does
+from segue.memory.fitting import Section
 from segue.memory.ledger import Entry, Kind, Ledger
+from segue.memory.pastes import closing, opening
 
 _HELD_CHARS = 8_000_000
 """Of the user's long inputs, only this much is held whole: the newest."""
 _MOST = 20_000
 _ENDS = """CASE WHEN length(text) > {0} * 2 + 5
-    THEN substr(text, 1, {0}) || ' […] ' || substr(text, -{0}) ELSE text END"""
-_RECENT_CALLS = 20
+    THEN substr(text, 1, {0}) || char(0) || substr(text, -{0}) ELSE text END"""
+_RECENT_CALLS = 8
+_RECENT_REQUESTS = 4
 _NOTES = 500
 
 
@@ -26,6 +31,7 @@ class Digest:
     notes: list[Entry] = field(default_factory=list)
     plans: list[Entry] = field(default_factory=list)
     todos: list[tuple[str, str]] = field(default_factory=list)
+    todos_changed: Entry | None = None
     changed: dict[str, float] = field(default_factory=dict)
     """Each file, and when it was last changed."""
     read: list[str] = field(default_factory=list)
@@ -46,42 +52,93 @@ class Digest:
     older_notes: int = 0
     """How many there are before those in `notes`."""
 
+    checks: list[Entry] = field(default_factory=list)
+    """The newest call of each command that tests, builds or lints."""
+    summaries: list[Entry] = field(default_factory=list)
+    """The host's newest summary, and any later recap."""
+    places: list[Entry] = field(default_factory=list)
+    turns: dict[int, list[Entry]] = field(default_factory=dict)
+    """By the id of each recent request, the last of what followed it."""
+    setting: list[Section] = field(default_factory=list)
+    now: float = 0.0
+    """The time of the newest entry."""
+
+    @cached_property
+    def parsed(self) -> list[tuple[Entry, note.Note]]:
+        return [(entry, note.parse(entry.text)) for entry in self.notes]
+
+    @cached_property
+    def requests(self) -> list[Entry]:
+        return [entry for entry in self.inputs if entry.state in ("task", "prompt", "command")]
+
     def last_said(self, before: int | None = None) -> Entry | None:
         """The newest input, or the newest before that index. `/model opus` replies to nothing."""
         earlier = reversed(range(len(self.inputs) if before is None else before))
         return next((self.inputs[i] for i in earlier if self.inputs[i].state != "setting"), None)
 
 
-def gather(ledger: Ledger) -> Digest:
-    def latest(condition: str, most: int, ends: int) -> list[Entry]:
-        order = f"{condition} AND NOT rewound ORDER BY id DESC LIMIT {most}"
-        return list(ledger.where(order, text=_ENDS.format(ends)))[::-1]
+def _latest(ledger: Ledger, condition: str, most: int, ends: int) -> list[Entry]:
+    """Of a longer text only the two `ends` are read."""
+    order = f"{condition} AND NOT rewound ORDER BY id DESC LIMIT {most}"
+    found = list(ledger.where(order, text=_ENDS.format(ends)))[::-1]
+    for entry in found:
+        head, is_cut, tail = entry.text.partition("\0")
+        if is_cut:
+            gap = f"[… segue recall {entry.name}]"
+            entry.text = f"{opening(head, ends - 1)}\n{gap}\n{closing(tail, ends - 1)}"
+    return found
 
-    digest = Digest(
-        closings=latest("kind = 'reply' AND state = 'closing'", 2000, 3000),
-        notes=latest("kind = 'note'", _NOTES, 30_000),
-        plans=list({plan.text: plan for plan in latest("kind = 'plan'", 20, 30_000)}.values()),
-        todos=_todos(ledger),
-        changed=_files(ledger, "edits"),
-        commits=latest("kind = 'commit'", 200, 200),
-        agents=latest("kind = 'agent' AND text != ''", 30, 2000),
-        check=ledger.newest("check"),
-        running=running(ledger),
-        activity=recent(ledger, _RECENT_CALLS, 300),
-        calls=ledger.count("tool"),
-        old_brief=latest("kind = 'brief'", 8, 30_000),
-    )
+
+def of_conversation(ledger: Ledger) -> Digest:
+    """Only the user's words and the notes."""
+    digest = Digest(notes=_latest(ledger, "kind = 'note'", _NOTES, 30_000))
+    if len(digest.notes) == _NOTES:
+        digest.older_notes = ledger.count("note") - _NOTES
+    _inputs(ledger, digest)
+    return digest
+
+
+def gather(ledger: Ledger) -> Digest:
+    digest, latest = of_conversation(ledger), partial(_latest, ledger)
+    replies = "kind = 'reply' AND state = 'closing'"
+    digest.closings = latest(replies, 2000, 3000)[:-40] + latest(replies, 40, 20_000)
+    digest.plans = list({plan.text: plan for plan in latest("kind = 'plan'", 20, 30_000)}.values())
+    digest.todos = _todos(ledger)
+    digest.todos_changed = next(iter(latest("kind IN ('todos', 'task')", 1, 1)), None)
+    digest.changed = _files(ledger, "edits")
+    digest.read = [path for path in _files(ledger, "reads") if path not in digest.changed]
+    digest.commits = latest("kind = 'commit'", 200, 200)
+    digest.agents = latest("kind = 'agent' AND text != ''", 30, 10_000)
+    digest.check, digest.checks = ledger.newest("check"), _checks(ledger)
+    digest.running = running(ledger)
+    digest.activity, digest.calls = recent(ledger, _RECENT_CALLS, 3000), ledger.count("tool")
+    digest.old_brief = latest("kind = 'brief'", 8, 30_000)
+    digest.places, digest.setting = latest("kind = 'place'", 200, 1), setting.sections(ledger)
+    digest.summaries = latest("kind = 'summary' AND state = ''", 1, 20_000)
+    since = max((entry.id for entry in digest.summaries), default=0)
+    digest.summaries += latest(f"kind = 'summary' AND id > {since}", 1, 2000)
+    digest.now = max((entry.at for entry in latest("kind != 'note'", 20, 1)), default=0.0)
     modes = latest("kind = 'mode'", 50, 1)[::-1]
     if planning := list(itertools.takewhile(lambda entry: entry.state == "plan", modes)):
         digest.plan_files = [entry.subject for entry in planning if entry.subject]
-    if len(digest.notes) == _NOTES:
-        digest.older_notes = ledger.count("note") - _NOTES
-    digest.read = [p for p in _files(ledger, "reads") if p not in digest.changed]
-    _inputs(ledger, digest)
     since = said.id if (said := digest.last_said()) else 0
     failed = ledger.where("kind = 'tool' AND state != 'ok' AND NOT rewound AND id > ?", since)
     digest.unanswered = [entry for entry in failed if entry.does == "asks"][-5:]
+    ids = [request.id for request in digest.requests[-_RECENT_REQUESTS:]]
+    for first, last in itertools.pairwise([*ids, 2**62]):
+        steps = "+kind IN ('tool', 'reply', 'own', 'interruption', 'check')"
+        digest.turns[first] = latest(f"{steps} AND id > {first} AND id < {last}", 30, 1)
     return digest
+
+
+def _checks(ledger: Ledger) -> list[Entry]:
+    """A command that goes on in the background has no result yet."""
+    started = {entry.key.rpartition(":")[0] for entry in ledger.all_of("background")}
+    done = "kind = 'tool' AND (state = 'ok' OR state = 'failed' OR state LIKE 'exit %')"
+    calls = _latest(ledger, done, 2000, 1)[::-1]
+    newest = commands.newest_checks([c for c in calls if c.does == "runs" and c.key not in started])
+    ids = ", ".join(str(call.id) for call in newest[:8])
+    return _latest(ledger, f"id IN ({ids})", 8, 100_000)
 
 
 def gaps(ledger: Ledger) -> list[str]:
@@ -101,11 +158,8 @@ def gaps(ledger: Ledger) -> list[str]:
 
 def recent(ledger: Ledger, most: int, ends: int) -> list[Entry]:
     """The latest tool calls and the model's remarks between them, with their texts cut short."""
-    condition = (
-        "((+kind = 'tool' AND state != 'not run') OR (+kind = 'reply' AND state = 'aside')) "
-        f"AND NOT rewound ORDER BY id DESC LIMIT {most}"
-    )
-    return list(ledger.where(condition, text=_ENDS.format(ends)))[::-1]
+    condition = "((+kind = 'tool' AND state != 'not run') OR (+kind = 'reply' AND state = 'aside'))"
+    return _latest(ledger, condition, most, ends)
 
 
 def _inputs(ledger: Ledger, digest: Digest) -> None:
@@ -114,7 +168,7 @@ def _inputs(ledger: Ledger, digest: Digest) -> None:
     for entry in itertools.islice(found, _MOST):
         held += len(entry.text)
         if held > _HELD_CHARS and len(entry.text) > 2000:
-            entry.text = f"{entry.text[:600]}\n{entry.text[-600:]}"
+            entry.text = f"{opening(entry.text, 600)}\n{closing(entry.text, 600)}"
             digest.clipped.add(entry.id)
         digest.inputs.append(entry)
     digest.inputs.reverse()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 Form = str | Callable[[], str]
+_CAP = 0.2
 
 
 @dataclass(slots=True)
@@ -15,6 +16,8 @@ class Piece:
     """What to call it if it is left out; nothing, if that is not worth saying."""
     name: str = ""
     shown: str = ""
+    is_capped: bool = False
+    """Whether it is of the kind that all together get only a share of the room."""
 
 
 @dataclass(slots=True)
@@ -24,8 +27,10 @@ class Section:
     floor: float = 0.0
     """The share of the room that it gets before any other section is served."""
 
-    def add(self, noun: str, name: str, *forms: tuple[float, Form]) -> None:
-        self.pieces.append(Piece(list(forms), noun, name))
+    def add(
+        self, noun: str, name: str, *forms: tuple[float, Form], is_capped: bool = False
+    ) -> None:
+        self.pieces.append(Piece(list(forms), noun, name, is_capped=is_capped))
 
     def text(self) -> str:
         shown = [piece.shown for piece in self.pieces if piece.shown]
@@ -42,6 +47,7 @@ def fit(sections: list[Section], room: int) -> None:
         for f, (rank, _) in enumerate(piece.forms)
     )
     floors = [int(room * section.floor) for section in sections]
+    under_cap = int(room * _CAP)
     opened: set[int] = set()
     granted: set[tuple[float, int, int, int]] = set()
     for within_floor in (True, False):
@@ -51,6 +57,7 @@ def fit(sections: list[Section], room: int) -> None:
             if most < 8 or step in granted:
                 continue
             piece = sections[s].pieces[-p]
+            most = min(most, under_cap) if piece.is_capped else most
             form = piece.forms[f][1]
             text = form if isinstance(form, str) else form()
             cost = len(text) - len(piece.shown) + (not piece.shown)
@@ -58,5 +65,6 @@ def fit(sections: list[Section], room: int) -> None:
             if text and cost <= most and (cost >= 0 or not sections[s].floor):
                 piece.shown, room = text, room - cost
                 floors[s] -= cost
+                under_cap -= cost if piece.is_capped else 0
                 opened.add(s)
                 granted.add(step)

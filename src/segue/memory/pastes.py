@@ -7,6 +7,7 @@ _VARYING = re.compile(r"\w*\d\w*")
 _PRINTED = re.compile(r"(?!(?:\d{1,2}[.)]|[-*•]) )\S*?(?:[\d/\\_=|\[\]{}()<>#$+-]|\w[.:]\w)", re.A)
 """A first word that is more like a program's than a person's."""
 _LEAST_LINES = 8
+_LONGEST_WORD = 200
 _MOST_TYPED = 3000
 _TYPED, _ODD, _BULK = range(3)
 
@@ -20,8 +21,36 @@ def ends(text: str, size: int, name: str) -> str:
     """The two ends of `text`, in about `size` characters, and where to find the rest."""
     if len(text) <= size + 80:
         return text
-    head, tail = text[: size // 2], text[-size // 2 :]
+    head, tail = opening(text, size // 2), closing(text, size // 2)
     return f"{head}\n{_gap(len(text) - len(head) - len(tail), name)}\n{tail}"
+
+
+def start(text: str, size: int, name: str) -> str:
+    """Like `ends`, for a text that has what matters first."""
+    if len(text) <= size + 80:
+        return text
+    head = opening(text, size)
+    return f"{head}\n{_gap(len(text) - len(head), name)}"
+
+
+def opening(text: str, size: int) -> str:
+    """At most `size` characters, up to the end of a line, a sentence or at the least a word."""
+    if len(text) <= size:
+        return text
+    for joint, within in (("\n", size // 3), (". ", size // 3), (" ", _LONGEST_WORD)):
+        if (at := text.rfind(joint, max(size - within, 1), size + 1)) > 0:
+            return text[: at + joint.startswith(".")].rstrip()
+    return text[:size]  # Some scripts have no spaces.
+
+
+def closing(text: str, size: int) -> str:
+    if len(text) <= size:
+        return text
+    first = len(text) - size
+    for joint, within in (("\n", size // 3), (". ", size // 3), (" ", _LONGEST_WORD)):
+        if (at := text.find(joint, first - 1, first + within)) >= 0:
+            return text[at + len(joint) :]
+    return text[first:]
 
 
 def _kinds(lines: list[str]) -> list[int]:

@@ -3,6 +3,7 @@
 import re
 
 from segue.display import one_line, visible
+from segue.memory.pastes import opening
 
 _HOST_TAG = re.compile(r"<(?=/?system-reminder)", re.IGNORECASE)
 
@@ -25,7 +26,12 @@ def quote_end(text: str, most: int) -> str:
 
 
 def quote_line(text: str, width: int = 300) -> str:
-    return quote(one_line(text[: width * 4], width))
+    return quote(shortened(text, width))
+
+
+def shortened(text: str, width: int) -> str:
+    line = one_line(text[: width * 4])
+    return line if len(line) <= width else opening(line, max(width - 2, 1)) + " …"
 
 
 def verbatim(label: str, text: str) -> str:

@@ -4,7 +4,7 @@ import os
 
 from segue import files, texts
 from segue.reactions.reaction import Reaction
-from segue.runs import finding, handover, notes, recording, workflows
+from segue.runs import finding, handover, notes, recording, standing, workflows
 from segue.runs.run import Run, ids, logged
 from segue.runs.tracking import Tracked
 from segue.session import events as ev
@@ -23,7 +23,8 @@ def _ready(tracked: Tracked) -> None:
 def handoff(tracked: Tracked) -> str:
     _ready(tracked)
     tracked.apply(ev.HandoffAsked())
-    return texts.BY_HAND.format(note=tracked.home.note(tracked.session.run))
+    request = texts.BY_HAND.format(note=tracked.home.note(tracked.session.run))
+    return request + standing.for_request(tracked)
 
 
 def take_up(tracked: Tracked) -> bool:

@@ -70,6 +70,10 @@ class Reaction:
                     answer.stop = effect.reason
                 case fx.TeachWorkflow():
                     answer.context = self._workflow_protocol(with_state=effect.with_state)
+                case fx.ListStanding() if os.path.isdir(self.home.run(self.session.run, "notes")):
+                    from segue.runs import standing
+
+                    answer.context += standing.for_request(self.tracked)
                 case _:
                     left.append(effect)
         # A driver acts on a signal at once, so the ledger must be up to date first.

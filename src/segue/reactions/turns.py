@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from segue.store.signals import Kind
 
 _LAG_SECONDS = 0.3
+_ANSWER_TOKENS = 6000
 _LARGEST_STEP, _USUAL_STEP = 200_000, 15_000
 """How near a bound counts as near: with a driver, which acts on the reading, and without."""
 
@@ -104,7 +105,9 @@ def _take_note(r: Reaction, offered: list[str]) -> None:
         notes.offer(r.home, r.session.run, offered[-1])
         r.answer.context = texts.NOTE_TAKEN
     if status := notes.take(r.home, r.session.run):
-        r.send(ev.NoteTaken(status))
+        reading = r.tracked.reading()
+        has_room = (reading.tokens or 0) + _ANSWER_TOKENS < reading.window.ceiling
+        r.send(ev.NoteTaken(status, has_room))
 
 
 def _advise(r: Reaction, *findings: ev.Event, needs_state: bool) -> None:

@@ -104,6 +104,8 @@ class Driver(ABC):
         # A turn that is cut short can leave its note behind, with no hook to take it in.
         note = notes.take(self.home, self.run.id) or session.turn.note
         text, stopped = turn.text, turn.stopped or session.turn.stopped
+        if note == "finished":
+            note = "done" if turn.text and not turn.fault else "continue"
         if not stopped and note == "continue":
             stopped = "note"
         if session.handoff.escalation and (stopped or turn.fault in ("too_long", "refused")):

@@ -97,7 +97,7 @@ def _observe(s: State, turn: Turn) -> State:
         denied=s.denied or turn.denied,
         failures=0 if turn.worked or not turn.fault else s.failures,
         tries=0,
-        vouched=s.asked or turn.note == "done",
+        vouched=s.asked or turn.note in ("done", "finished"),
     )
 
 
@@ -158,7 +158,7 @@ def _conclusion(s: State, turn: Turn) -> End:
     """How a turn that ended normally, with nothing left to ask, ends the run."""
     if turn.note == "waiting":
         return End("needs_person", "The model's note says that the work is waiting for you.")
-    if s.denied and turn.note != "done":
+    if s.denied and turn.note not in ("done", "finished"):
         reason = f"{s.rules.host} denied a tool, and the model did not say it is done."
         return End("needs_person", reason)
     if not (turn.text or turn.note or (s.asked and s.answer)):

@@ -16,7 +16,7 @@ from segue.memory.redaction import clean
 from segue.relay import commands, machine, processes
 from segue.relay import events as ev
 from segue.relay.driver import Driver
-from segue.runs import checkpoint, finding, handover, progress, recording, scribe
+from segue.runs import checkpoint, finding, handover, progress, recording, scribe, standing
 from segue.runs.run import Run
 from segue.session.events import TimedOut
 from segue.store import signals
@@ -177,7 +177,8 @@ class Supervisor:
     def _prompt(self, send: ev.Send) -> str:
         if send.what == "status":
             denied = texts.DENIED.format(host=self.run.host.title) if self.state.denied else ""
-            return texts.ASK_STATUS.format(note=self.run.note_path, denied=denied)
+            request = texts.ASK_STATUS.format(note=self.run.note_path, denied=denied)
+            return request + standing.for_request(self.driver.tracked())
         if send.what == "check":
             return texts.CHECK_FAILED.format(output=quote_end(send.text, _CHECK_CHARS))
         return _PROMPTS.get(send.what, send.text)

@@ -164,17 +164,17 @@ def settle(tracked: Tracked, flags: dict[str, Any] | None = None) -> Config:
     return config
 
 
-def run_of(tracked: Tracked) -> Run:
+def run_of(tracked: Tracked, seconds: float = float("inf")) -> Run:
     """The session's run, up to date, to be read. For a bare transcript, one in memory."""
     session = tracked.session
     if not session.run:
         return recording.of_transcript(tracked.home, tracked.host, session.identity.transcript)
     run = None
     try:
-        recording.catch_up(run := tracked.open_run())
+        recording.catch_up(run := tracked.open_run(min(seconds, 10.0)), seconds)
     except (OSError, sqlite3.OperationalError):
         # The store cannot be written, as from a sandbox, so a copy is brought up to date.
         if run:
             run.db.close()
-        recording.catch_up(run := tracked.open_run(stand_in=True))
+        recording.catch_up(run := tracked.open_run(stand_in=True), seconds)
     return run

@@ -43,5 +43,7 @@ def inherit(run: Run, origin: Run, until: float) -> None:
     for name in inherited:
         with contextlib.suppress(FileNotFoundError):
             shutil.copy2(origin.folder / "notes" / name, notes)
+    with contextlib.suppress(FileNotFoundError):
+        shutil.copy2(origin.folder / "start.json", run.folder)
     if workflow := bindings.load(run.home, origin.id):
         bindings.save(run.home, run.id, workflow)

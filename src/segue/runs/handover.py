@@ -1,6 +1,7 @@
 """The one way to a brief, for every driver, hook and command."""
 
 import os
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,12 +9,15 @@ from segue import files, texts
 from segue.config import Config
 from segue.display import one_line
 from segue.memory import brief, digest, note
+from segue.memory.layout import Surroundings
 from segue.memory.redaction import clean
-from segue.memory.sections import Surroundings
-from segue.runs import project, recording
+from segue.runs import changes, project, recording
 from segue.runs.run import Run
 from segue.runs.tracking import Tracked
 from segue.store import bindings
+
+_RECENT_SECONDS = 86_400
+"""What git shows today says nothing of a transcript that ended longer ago."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,13 @@ def prepare(
     config, found, gaps = tracked.config(), digest.gather(run.ledger), recording.gaps(run)
     folder = tracked.session.project if run.id else run.record.project
     around = replace(_surroundings(found, folder, run.host.instruction_files, config), gaps=gaps)
+    began = next((entry.at for entry in found.inputs), 0.0)
+    if run.id or time.time() - found.now < _RECENT_SECONDS:
+        changed = changes.since_start(run.folder if run.id else None, folder, began, found.changed)
+        modified = around.modified | _modified(
+            [*found.changed, *(changed.files if changed else ())]
+        )
+        around = replace(around, changes=changed, modified=modified)
     if found.plan_files is not None:
         around = replace(around, draft_plan=_draft_plan(found.plan_files))
         lead = texts.LEAD_PLAN_ON if lead == texts.LEAD_GO_ON else lead

@@ -29,6 +29,11 @@ class Git:
 
 
 def _git(project: str, *arguments: str) -> list[str]:
+    return git(project, *arguments) or []
+
+
+def git(project: str, *arguments: str, end: str = "\n") -> list[str] | None:
+    """The lines that it prints; None if it fails."""
     # A repository's own config can name programs, and looking at it must run none of them.
     settings = ("core.fsmonitor=false", "log.showSignature=false", "core.quotePath=false")
     quiet = [word for setting in settings for word in ("-c", setting)]
@@ -40,8 +45,8 @@ def _git(project: str, *arguments: str) -> list[str]:
             timeout=3,
         )
     except (OSError, ValueError, subprocess.TimeoutExpired):
-        return []
-    return [] if done.returncode else done.stdout.decode("utf-8", "replace").splitlines()
+        return None
+    return None if done.returncode else done.stdout.decode("utf-8", "replace").split(end)[:-1]
 
 
 def git_state(project: str) -> Git | None:

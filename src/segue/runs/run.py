@@ -138,6 +138,10 @@ class Run:
             return
         self.record.repository = repository.of(self.record.project)
         self.record.created = min([self.record.created, *first_heard.values()])
+        if not self.is_stand_in and time.time() - self.record.created < 60:
+            from segue.runs import changes  # Slow to import, and needed once.
+
+            changes.note_start(self.folder, self.record.project, self.record.created)
         with database.transaction(self.db):
             self.db.execute("INSERT OR IGNORE INTO run VALUES (1, ?)", (self._saved(),))
             for session in own:

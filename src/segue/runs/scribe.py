@@ -6,7 +6,7 @@ from collections.abc import Callable
 from segue import texts
 from segue.config import Config
 from segue.host import Question, Written
-from segue.memory import digest, note, sections
+from segue.memory import digest, note, work
 from segue.runs import handover, notes, recording
 from segue.runs.run import Run
 from segue.runs.tracking import Tracked
@@ -21,7 +21,7 @@ def is_needed(run: Run, config: Config) -> bool:
 
 def add_note(run: Run, tracked: Tracked, cancelled: Callable[[], bool] = bool) -> Written:
     config = tracked.config()
-    steps = "\n".join(sections.step(entry, 700) for entry in digest.recent(run.ledger, 400, 400))
+    steps = "\n".join(work.step(entry, 700) for entry in digest.recent(run.ledger, 400, 400))
     if len(steps) > _ACTIVITY_CHARS:
         steps = steps[-_ACTIVITY_CHARS:].partition("\n")[2]
     record = handover.prepare(run, tracked, keep=False).text

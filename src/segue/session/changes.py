@@ -213,6 +213,13 @@ def take_note(s: Session, e: ev.NoteTaken) -> Effects:
     return [fx.Signal("note", e.status)]
 
 
+def take_last_note(s: Session, e: ev.NoteTaken) -> Effects:
+    """A whole context is not spent on an answer that fits in this one."""
+    if not e.has_room_to_answer:
+        return take_note(s, ev.NoteTaken("continue"))
+    return [*(take_note(s, ev.NoteTaken("done")) or ()), fx.ToModel(texts.REPORT_NOW)]
+
+
 def outdate_note(s: Session, _: object) -> None:
     s.turn, s.context.told = Turn(), 0
 
@@ -262,8 +269,11 @@ def suggest_note(s: Session, e: ev.AdviceDue) -> Effects:
 def _tell(s: Session, text: str, e: ev.AdviceDue) -> Effects:
     if e.is_planning:
         text += f"\n\n{texts.NOTE_IN_PLAN_MODE}"
+    effects: list[fx.Effect] = [fx.ToModel(text)]
+    if not s.context.told:
+        effects.append(fx.ListStanding())
     s.context.told = tier_to_tell(s)
-    return [fx.ToModel(text), fx.Save()] if s.context.told > WARNING else [fx.ToModel(text)]
+    return [*effects, fx.Save()] if s.context.told > WARNING else effects
 
 
 def give_workflow_news(s: Session, e: ev.NewsDue) -> Effects:

@@ -41,6 +41,10 @@ class Save(Effect):
     """The turn is about to be ended, or a high tier has been reached."""
 
 
+class ListStanding(Effect):
+    """Add the rules and open questions of earlier notes to a request for a note."""
+
+
 class TeachWorkflow(Effect):
     with_state: bool
 

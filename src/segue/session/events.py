@@ -96,6 +96,7 @@ class Measured(Event):
 
 class NoteTaken(Event):
     status: Status
+    has_room_to_answer: bool = True
 
 
 class PersonAnswered(Event):

@@ -100,7 +100,7 @@ def test_recall_and_the_skills_work_from_the_sandbox(installed, terminal, sandbo
     terminal.see("Looked.")
     assert "Read-only file system" in rig.model.work[1].news
     assert rig.model.work[2].news.count("Always use tabs.") >= 3
-    assert "Exit code" not in rig.model.work[2].news
+    assert "Ceiling" in rig.model.work[2].news and "Task: Always" in rig.model.work[2].news
     for typed, seen in (
         ("/segue:handoff", "Ready to clear."),
         ("/clear", "starts from the brief"),
@@ -118,7 +118,8 @@ def test_recall_and_the_skills_work_from_the_sandbox(installed, terminal, sandbo
 
 def test_in_plan_mode_the_note_opens_no_dialog_and_the_plan_is_shown(rig, terminal):
     def drafting(request):
-        path = re.search(r"plan at (/\S+/plans/\S+\.md)", request.text)[1]
+        unquoted = re.sub(r"(?m)^>.*", "", request.text)
+        path = re.search(r"/\S+/plans/\S+\.md", unquoted)[0]
         return Reply(calls=(write(path, "1. Shard by tenant."),), fill=20_000)
 
     def noting(request):

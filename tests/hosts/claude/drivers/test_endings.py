@@ -110,3 +110,14 @@ def test_a_run_whose_store_fails_still_prints_its_json(rig):
     rig.script(in_turn(Reply(calls=(spoil,))))
     done = finish(rig.start_run())
     assert (done.ending, "segue doctor" in done.json["reason"]) == (("failed", 1), True)
+
+
+def test_no_context_is_spent_on_the_final_answer_alone(rig):
+    steps = (Reply(calls=(bash("true"),), fill=fill) for fill in (20_000, 180_000))
+    rig.script(in_turn(*steps, noting("Status: finished"), Reply("The answer is 42.")))
+    done = rig.run()
+    assert (done.ending, done.json["sessions"], done.json["result"]) == (
+        ("done", 0),
+        1,
+        "The answer is 42.",
+    )

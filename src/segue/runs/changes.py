@@ -1,0 +1,129 @@
+"""What git shows of a run's work: files and commits, against the state that it started from."""
+
+import json
+import os
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from segue import files, limits
+from segue.memory.layout import Changes
+from segue.memory.redaction import clean
+from segue.runs.project import git
+
+FILE = "start.json"
+_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+_MOST_FILES, _MOST_LINES = 1000, 200_000
+
+
+@dataclass(frozen=True)
+class Start:
+    top: str
+    commit: str
+    at: float
+    dirty: dict[str, list[int] | None]
+    """Each file that differed from the commit, with a checksum of each line and none of its text.
+
+    None where there were too many to keep.
+    """
+
+
+def note_start(folder: Path, project: str, at: float) -> None:
+    if (folder / FILE).exists() or not (top := _one(project, "rev-parse", "--show-toplevel")):
+        return
+    commit = _one(top, "rev-parse", "--verify", "--quiet", "HEAD") or _EMPTY_TREE
+    if (differing := _differing(top, commit)) is None:
+        return
+    dirty: dict[str, list[int] | None] = {}
+    room = _MOST_LINES
+    for number, path in enumerate(differing):
+        dirty[path] = _lines(os.path.join(top, path)) if room > 0 and number < _MOST_FILES else None
+        room -= len(dirty[path] or ())
+    files.replace(folder / FILE, json.dumps(asdict(Start(top, commit, at, dirty))).encode())
+
+
+def _start(folder: Path | None, project: str, began: float) -> Start | None:
+    """Failing a record of it, the last commit before the work began."""
+    try:
+        if folder:
+            return Start(**json.loads((folder / FILE).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        pass
+    top = _one(project, "rev-parse", "--show-toplevel") if began else ""
+    commit = top and _one(top, "rev-list", "-1", f"--before=@{int(began)}", "HEAD")
+    return Start(top, commit, began, {}) if commit else None
+
+
+def since_start(
+    folder: Path | None, project: str, began: float, edited: Iterable[str]
+) -> Changes | None:
+    """`edited` has the files that the model is known to have edited."""
+    start = _start(folder, project, began)
+    if start is None or (differing := _differing(start.top, start.commit)) is None:
+        return None
+    names = {os.path.realpath(path): path for path in edited}
+    found: dict[str, str] = {}
+    for relative in list(differing | start.dirty)[: 20 * _MOST_FILES]:
+        path = os.path.join(start.top, relative)
+        is_untouched = os.path.lexists(path) and os.lstat(path).st_ctime < start.at
+        if len(found) < _MOST_FILES and not is_untouched:
+            if counts := _counts(start, relative, differing.get(relative, "")):
+                found[names.get(path) or clean(path)] = counts
+    tracked = {os.path.join(start.top, p) for p in git(start.top, "ls-files", "-z", end="\0") or ()}
+    tracked.update(os.path.join(start.top, relative) for relative in start.dirty)
+    unchanged = {
+        name
+        for path, name in names.items()
+        if name not in found and len(found) < _MOST_FILES and path.startswith(f"{start.top}/")
+        if path in tracked or not os.path.lexists(path)
+    }
+    return Changes(found, _commits(start), unchanged)
+
+
+def _counts(start: Start, relative: str, from_git: str) -> str:
+    """Nothing if the file is as it was."""
+    path = os.path.join(start.top, relative)
+    if from_git and relative not in start.dirty:
+        return from_git
+    if (before := start.dirty.get(relative, [])) is None:
+        return "(changed before this work too)"
+    if (now := _lines(path)) == before:
+        return "" if relative in start.dirty else "(new)"
+    added, removed = Counter(now) - Counter(before), Counter(before) - Counter(now)
+    return f"(+{added.total()} -{removed.total()})"
+
+
+def _differing(top: str, commit: str) -> dict[str, str] | None:
+    """The files that differ from `commit`, with their counts; none for an untracked one."""
+    plainly = ("--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
+    tracked = git(top, "diff", "--numstat", "-z", *plainly, commit, "--", end="\0")
+    untracked = git(top, "ls-files", "-oz", "--exclude-standard", end="\0")
+    if tracked is None or untracked is None:
+        return None
+    found = {}
+    for added, removed, path in (line.split("\t", 2) for line in tracked):
+        found[path] = "(binary)" if added == "-" else f"(+{added} -{removed})"
+    return found | dict.fromkeys((path for path in untracked if not path.endswith("/")), "")
+
+
+def _lines(path: str) -> list[int]:
+    try:
+        if os.path.islink(path) or not os.path.isfile(path):
+            return []
+        with open(path, "rb") as file:
+            return [zlib.crc32(line) for line in file.read(limits.MB).splitlines(keepends=True)]
+    except OSError:
+        return []
+
+
+def _commits(start: Start) -> list[tuple[str, str]]:
+    """Those that a pull has brought in were made before, and are left out."""
+    new = "HEAD" if start.commit == _EMPTY_TREE else f"{start.commit}..HEAD"
+    lines = git(start.top, "log", "-200", f"--since=@{int(start.at)}", "--format=%H %s", new, "--")
+    return [(line[:7], clean(line.partition(" ")[2])) for line in reversed(lines or ())]
+
+
+def _one(folder: str, *arguments: str) -> str:
+    return "".join(git(folder, *arguments) or ()) if os.path.isdir(folder) else ""

@@ -1,0 +1,34 @@
+"""What a request for a note says of earlier notes: the rules in force, and the open questions."""
+
+from segue import texts
+from segue.memory import digest, questions, rules
+from segue.memory.quoting import quote_line
+from segue.runs import finding
+from segue.runs.run import logged
+from segue.runs.tracking import Tracked
+
+_LIST_CHARS = 3000
+"""Two such lists and the request fit in what a host passes on from one hook."""
+
+
+def for_request(tracked: Tracked) -> str:
+    lists: list[str] = []
+    with logged(tracked.home, "reading earlier notes"), finding.run_of(tracked, 2.0) as run:
+        found = digest.of_conversation(run.ledger)
+        lists += _listed(texts.RULES_KEPT, [rule.words for rule in rules.gather(found).in_force])
+        lists += _listed(texts.QUESTIONS_OPEN, [one.text for one in questions.still_open(found)])
+    if not lists:
+        return ""
+    note = tracked.home.note(tracked.session.run)
+    return "\n\n" + texts.STANDING.format(lists="\n".join(lists), note=note)
+
+
+def _listed(heading: str, points: list[str]) -> list[str]:
+    """The newest, if not all fit."""
+    lines: list[str] = []
+    for point in reversed(points):
+        line = quote_line(point, max(_LIST_CHARS // len(points), 120))
+        if sum(map(len, lines)) + len(line) > _LIST_CHARS:
+            break
+        lines.insert(0, line)
+    return [heading, *lines] if lines else []
