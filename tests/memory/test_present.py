@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.briefs import section
+from support.briefs import section, users_lines
 
 OPTIONS = "There are three ways:\n" + "\n".join(
     f"{n}. Way {n}: {'with many a careful consideration, ' * 30}" + "and so on." for n in (1, 2, 3)
@@ -174,11 +174,14 @@ def test_the_hosts_summary_loses_its_orders_and_what_has_been_overtaken(transcri
 
 def test_an_old_failure_gives_way_to_a_later_run_of_the_same_program(transcript, brief):
     transcript.user("Go.").tool("Bash", {"command": "go test ./a -run A"}, "--- FAIL: TestA")
-    transcript.tool("Bash", {"command": "go vet ./a"}, "").reply()
+    transcript.tool("Bash", {"command": "go vet ./a"}, "")
+    transcript.tool("Bash", {"command": "pytest -q"}, "90 passed").reply()
     transcript.user("Go on.").reply().user("And the rest.")
     transcript.tool("Bash", {"command": "go test ./b -run B"}, "ok b")
+    transcript.tool("Bash", {"command": "pytest b.py"}, "2 passed")
     checks = section(brief(), "Latest result")
     assert "TestA" not in checks and "go vet" in checks and "ok b" in checks
+    assert "90 passed" in checks
 
 
 def test_a_check_in_a_long_script_is_named_with_its_tally(transcript, brief):
@@ -193,3 +196,28 @@ def test_an_amended_commit_is_given_once_as_it_is_now(transcript, brief):
     transcript.user("Go.").tool("Bash", {"command": "git commit -m Mend"}, "[main aaaaaaa] Mend")
     transcript.tool("Bash", {"command": "git commit --amend"}, "[main bbbbbbb] Mend")
     assert section(brief(), "Commits").strip() == "> bbbbbbb Mend"
+
+
+def test_words_typed_in_a_turn_overtake_a_report_that_waits(transcript, brief):
+    report = "<task-notification><task-id>b1</task-id></task-notification>"
+    transcript.user("Go.").row("queue-operation", operation="enqueue", content=report)
+    transcript.row("queue-operation", operation="enqueue", content="Do the new ones too.")
+    transcript.row("queue-operation", operation="remove")
+    assert "user, during a turn: Do the new ones too." in brief()
+
+
+def test_a_hooks_refusal_is_not_the_users_words(transcript, brief):
+    transcript.user("Go.").user("Operation stopped by hook: Another session is active.")
+    assert "Another session" not in users_lines(brief())
+
+
+def test_a_rebase_that_commits_is_listed_without_git(transcript, brief):
+    output = "[detached HEAD abc1234] Mend the lexer"
+    transcript.user("Go.").tool("Bash", {"command": "git rebase --continue"}, output)
+    assert "abc1234 Mend the lexer" in section(brief(), "Commits")
+
+
+def test_recall_does_not_call_a_piped_failure_good(segue, transcript):
+    transcript.user("Go.").tool("Bash", {"command": "pytest | tail"}, "1 failed, in the lexer")
+    found = segue("recall", "--transcript", transcript.path, "lexer").out
+    assert "[failed, by its output]" in found

@@ -215,3 +215,19 @@ def test_a_rewind_takes_these_out_and_a_second_reading_changes_nothing(transcrip
     once.move_cursor(str(transcript.path), 0)
     Intake(once, "").read(str(transcript.path), CLAUDE.transcripts.rows)
     assert list(once.where("1")) == before
+
+
+def test_a_skill_from_long_ago_is_only_named(transcript, brief):
+    command(transcript, "count", SKILL).reply()
+    transcript.user("Two.").reply().user("Three.").reply()
+    assert "Count in French." in brief()
+    transcript.user("Four.")
+    text = brief()
+    assert "/skills/count/SKILL.md" in text and "Count in French." not in text
+
+
+def test_of_the_users_commands_from_long_ago_only_the_last_is_shown(transcript, brief, recall):
+    shell(transcript.user("Go."), "git push", "rejected")
+    shell(transcript, "git pull", "merged").user("Two.").reply().user("Three.")
+    text = brief()
+    assert "merged" in text and "rejected" not in text and "git push" in recall("rejected")

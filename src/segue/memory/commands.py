@@ -52,7 +52,7 @@ def _pieces(command: str) -> list[str]:
 
 def checks_in(call: Entry) -> list[Check]:
     found = (_CHECK.match(piece.strip()) for piece in _pieces(call.subject)[::2])
-    checks = [Check(call, tuple(match["check"].split())) for match in found if match]
+    checks = [Check(call, tuple(match["check"].rstrip(")").split())) for match in found if match]
     return [check for check in checks if _ONLY_ASKS.isdisjoint(check.words[1:2])]
 
 
@@ -82,6 +82,12 @@ def _covers(later: Check, earlier: Check) -> bool:
 def failing_lines(output: str) -> list[str]:
     lines = [line for line in output.splitlines() if _FAILING.search(line[:300])]
     return list(dict.fromkeys(lines))[:_MOST_FAILING]
+
+
+def is_narrow(call: Entry) -> bool:
+    """Whether it names particular files or tests."""
+    words = (word for check in checks_in(call) for word in check.words[1:])
+    return any(set(word) & set("/.:") and word not in (".", "./...") for word in words)
 
 
 def last_words(output: str) -> list[str]:

@@ -37,6 +37,7 @@ _OWN_HEADS = tuple(text[:40] for text in texts.OWN_PROMPTS)
 _OWN_DENIAL = re.compile(r"(?:.{0,60}hook error: )?Segue: this call")
 _OWN_CONTEXT = re.compile(r"(?:.{0,200}\n)?(?:.{0,200}: )?Segue(?::| brief|'s| has| is)")
 _NOTE_PATH = re.compile(r".*/runs/(?:\d{8}-\d{6}-[0-9a-f]{6}|[\w-]+-[0-9a-f]{8})/note\.md")
+_COMMITTING = ("commit", "rebase", "cherry-pick", "revert", "merge")
 _COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)
 
 
@@ -167,6 +168,9 @@ class Intake:
             self.ledger.where("kind = 'queue' AND ref = ?", f"waiting in {self.session}")
         )
         named = [entry for entry in waiting if entry.text == clean(queued.text)]
+        if queued.operation == "remove":
+            # The user's words overtake reports, which can wait for the end of the turn.
+            waiting.sort(key=lambda entry: entry.state != "human")
         unnamed = waiting if queued.operation == "popAll" else waiting[:1]
         for entry in named[:1] if queued.text else unnamed:
             self.ledger.db.execute(
@@ -244,7 +248,7 @@ class Intake:
                 self.ledger.db.execute("UPDATE entries SET kind = ? WHERE id = ?", (kind, held.id))
 
     def _commits(self, command: str, output: str) -> None:
-        if "git" in command and "commit" in command:
+        if "git" in command and any(verb in command for verb in _COMMITTING):
             for found in _COMMIT.finditer(output):
                 self.commit(found[1], found[2])
 

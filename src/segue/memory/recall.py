@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from segue.display import one_line, visible, whole
-from segue.memory import echoes, matching
+from segue.memory import commands, echoes, matching
 from segue.memory.ledger import Entry, Ledger
 from segue.memory.matching import fold
 from segue.memory.quoting import quote, verbatim
@@ -150,5 +150,5 @@ def _shown(ledger: Ledger, entry: Entry, text: str, *, whole_subject: bool = Fal
     if entry.kind == "skill":
         subject = f"/{entry.ref} {subject}"
     if entry.kind == "tool":
-        subject = f"{entry.ref} {subject} [{entry.state or 'no result seen'}]"
+        subject = f"{entry.ref} {subject} [{commands.ending(entry)}]"
     return "\n".join([f"{origin}:", *(quote(part) for part in (subject, text) if part)])

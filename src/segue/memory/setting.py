@@ -47,6 +47,12 @@ def _previous_input(ledger: Ledger) -> int:
     return newest[1].id if len(newest) == 2 else 0
 
 
+def _requests_since(ledger: Ledger, entry: Entry) -> int:
+    """Up to ten."""
+    requests = "kind = 'user' AND state IN ('prompt', 'command') AND NOT rewound AND id > ?"
+    return len(list(ledger.where(f"{requests} LIMIT 10", entry.id, text="''")))
+
+
 def _latest(ledger: Ledger, kind: str) -> list[tuple[int, Entry]]:
     """Oldest first, each with the number of those after it."""
     found = ledger.where("kind = ? AND NOT rewound ORDER BY id DESC LIMIT ?", kind, _MOST)
@@ -110,7 +116,9 @@ def _skills(ledger: Ledger, since: int) -> Section:
         name = _named(f"/{skill.ref}{where}")
         pointer = f"If it still applies, read it first (segue recall {skill.name}):\n{name}"
         head = f"With its text ({skill.name}):\n{name}"
-        if age == 0 and not skill.subject:
+        if _requests_since(ledger, use) >= 3:
+            forms: list[tuple[float, Form]] = []  # Its task is most likely over.
+        elif age == 0 and not skill.subject:
             fuller = Rank.MORE_REQUEST if use.id > since else Rank.PLAN
             forms = _forms(head, skill, (Rank.LAST_STEPS, 2000), (fuller, 12_000))
         elif age == 0:
@@ -142,6 +150,8 @@ def _attachments(ledger: Ledger, since: int) -> Section:
 def _commands(ledger: Ledger, since: int) -> Section:
     section = Section("## Shell commands that the user ran")
     for age, entry in _latest(ledger, "shell"):
+        if age and _requests_since(ledger, entry) >= 2:
+            continue  # Its errors have been dealt with, and recall has it.
         command = quote(f"$ {pastes.ends(entry.subject, 2000, entry.name)}")
         head = f"Command and output ({entry.name}):\n{command}"
         if entry.id > since and age < _LATEST_COMMANDS:

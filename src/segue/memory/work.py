@@ -149,7 +149,8 @@ def checks(digest: Digest, around: Surroundings) -> Section:
     times = digest.changed | around.modified
     for i, call in enumerate(digest.checks):
         run_since = {name for c in digest.checks[i + 1 :] for name in commands.programs(c)}
-        if is_old(digest, call) and commands.programs(call) <= run_since:
+        is_replaced = commands.is_narrow(call) and commands.programs(call) <= run_since
+        if is_replaced and is_old(digest, call):
             continue
         head, has_failed = _check_line(call), commands.ending(call) != "ok"
         remarks = [age(digest, call)]

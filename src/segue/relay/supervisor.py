@@ -13,6 +13,7 @@ from segue.gauge.reading import Reading
 from segue.gauge.window import Window
 from segue.memory.quoting import quote_end
 from segue.memory.redaction import clean
+from segue.memory.standing import lapse_goal
 from segue.relay import commands, machine, processes
 from segue.relay import events as ev
 from segue.relay.driver import Driver
@@ -220,6 +221,8 @@ class Supervisor:
             return
         self.driver.fresh(go_on=action.go_on)
         self._mention_gaps()
+        if warning := lapse_goal(self.run.ledger):
+            self.report.say(warning)
         self._session_began, self._overtime = time.monotonic(), ""
 
     def _mention_gaps(self) -> None:

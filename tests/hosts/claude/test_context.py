@@ -1,5 +1,8 @@
 """Skills, shell commands, goals and schedules across a handoff, on the real host."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from support.rig import in_turn, wait_for
 
@@ -98,3 +101,21 @@ def test_a_driver_tells_of_the_goal_too(rig, terminal, driver):
     wait_for(lambda: len(rig.model.openings) > 1, lambda: terminal.screen)
     assert "> All the steps are done" in rig.model.openings[1].text
     terminal.see(LAPSED)
+
+
+def test_a_run_tells_of_a_goal_that_it_took_over(rig):
+    """A run's task is only text, so its goal comes from a session in a terminal."""
+    job = Job(steps=4, growth=80_000)
+
+    def script(request):
+        with closing(sqlite3.connect(rig.run_folder / "run.db", timeout=30)) as db, db:
+            db.execute(
+                "INSERT OR IGNORE INTO entries (key, kind, session, at, ref, state, subject, text)"
+                " VALUES ('g', 'goal', '', 1, '', 'set', '', 'CI is green')"
+            )
+        return job(request)
+
+    rig.script(script)
+    done = rig.run()
+    assert "> CI is green" in rig.model.openings[1].text
+    assert (done.out + done.err).count(LAPSED) == 1
