@@ -131,7 +131,8 @@ def test_in_plan_mode_the_note_opens_no_dialog_and_the_plan_is_shown(rig, termin
     rig.env["CTX_WARN_TOKENS"] = "175000"
     rig.segue("install", "--auto")
     presenting = Reply(calls=(Call("ExitPlanMode", {}),), fill=192_000)
-    rig.script(in_turn(drafting, looking(180_000), noting, drafting, looking(191_000), presenting))
+    first = (drafting, looking(180_000), noting)
+    rig.script(in_turn(*first, looking(20_000), drafting, looking(191_000), presenting))
     terminal.open("Plan the migration.", "--permission-mode", "plan")
     terminal.see("Ready to code?")
     brief = rig.model.openings[1].text

@@ -1,6 +1,6 @@
 import pytest
 
-from segue.hosts.claude.drivers.screen import input_box
+from segue.hosts.claude.drivers.screen import input_box, output_so_far
 
 RULE = "\x1b[38;5;2m" + "─" * 20 + "\x1b[39m\n"
 
@@ -56,3 +56,12 @@ def test_recorded_screens(shared, pattern, state):
     for path in paths:
         box = input_box(path.read_text())
         assert (box and ("draft" if box.text else "empty")) == state, path.name
+
+
+@pytest.mark.parametrize("bullet", "●⏺")
+def test_a_bullet_that_blinks_is_no_output(bullet):
+    def output(line):
+        return output_so_far(f"{line}\n\n✻ Working… (3s · ↓ 40 tokens)\n❯ ")
+
+    assert output(f"{bullet} Running make") == output("  Running make")
+    assert output(f"{bullet} Running make") != output(f"{bullet} Running make, and then")

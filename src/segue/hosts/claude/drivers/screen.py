@@ -7,6 +7,8 @@ _PROMPT = "❯\xa0"
 """History rows and menus have an ordinary space after the mark."""
 _ESCAPE = re.compile(r"\x1b\[([\d;:]*)m|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)")
 _SPINNER = re.compile(r"[·✢✳✶✻✽*] \S.*…")
+_BLINKING = re.compile(r"^[●⏺]", re.MULTILINE)
+"""The bullet of the last call can blink until the next response begins."""
 _TOKENS = re.compile(r"[\d.,]+k? tokens")
 _DIM, _INVERSE = "2", "7"
 
@@ -41,7 +43,7 @@ def has_limit_menu(capture: str) -> bool:
 
 def output_so_far(capture: str) -> str:
     """What changes while a response streams, without what changes while one is only awaited."""
-    lines = _ESCAPE.sub("", capture).splitlines()
+    lines = _BLINKING.sub(" ", _ESCAPE.sub("", capture)).splitlines()
     box = max((i for i, line in enumerate(lines) if _is_input(line)), default=len(lines))
     for i, line in enumerate(lines[:box]):
         if _SPINNER.match(line):
