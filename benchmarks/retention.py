@@ -26,6 +26,7 @@ WRAPPED = re.compile(r"<(system-reminder|ide_opened_file|ide_selection)>.*?</\1>
 NOT_TYPED = re.compile(
     r"<(local-command-|command-|(task|agent|bash)-|ci-monitor|teammate)|\[Request interrupted"
     r"|Stop hook feedback|Another Claude session|Implement the following plan"
+    r"|Operation stopped by hook: "
 )
 
 

@@ -36,7 +36,7 @@ def catch_up(run: Run, seconds: float = float("inf")) -> None:
 
 
 def of_transcript(home: Home, host: Host, transcript: str) -> Run:
-    """A run in memory, with no id, whose notes too come from the transcript."""
+    """A passing run, with no id, whose notes too come from the transcript."""
     run = Run(home, host, "", stand_in=True)
     intake = Intake(run.ledger, "", notes=True)
     for path in host.transcripts.with_subagents(transcript):

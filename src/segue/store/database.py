@@ -9,6 +9,9 @@ from typing import Any
 
 from segue.errors import SegueError
 
+_TEMPORARY = ""
+"""SQLite keeps a database of this name in memory, and in a temporary file once it is large."""
+
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
         "CREATE TABLE run (id INTEGER PRIMARY KEY CHECK (id = 1), record TEXT NOT NULL)",
@@ -86,7 +89,7 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def copy_of(path: str) -> sqlite3.Connection:
-    """A database in memory with all that `path` holds, or with nothing if that cannot be read."""
+    """A passing database with all that `path` holds, or with nothing if that cannot be read."""
     db = sqlite3.connect(":memory:", isolation_level=None)
     try:
         address = f"{Path(path).as_uri()}?mode=ro"
@@ -97,4 +100,4 @@ def copy_of(path: str) -> sqlite3.Connection:
     except (sqlite3.Error, MemoryError):
         pass
     db.close()
-    return _migrated(sqlite3.connect(":memory:", isolation_level=None), path)
+    return _migrated(sqlite3.connect(_TEMPORARY, isolation_level=None), path)
