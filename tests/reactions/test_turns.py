@@ -1,6 +1,9 @@
 """The tiers' effects, through the hook command that the host runs."""
 
+import os
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,6 +12,7 @@ from support.sessions import tell
 from segue import files, texts
 from segue.gauge.tail import Tail
 from segue.reactions.own_commands import is_recall
+from segue.session import saved
 from segue.session.events import Claimed, Looked
 
 BATCH = {"tool_calls": [{"tool_name": "Bash", "tool_use_id": "t", "tool_response": ""}]}
@@ -201,3 +205,17 @@ def test_work_that_is_finished_is_reported_where_it_is_if_that_fits(
         hands_off,
         not hands_off,
     )
+
+
+def test_a_database_that_is_busy_at_the_first_prompt_is_no_error(hook, home):
+    hook("UserPromptSubmit")
+    session = saved.load(home, "session-1")
+    session.identity.registered = False
+    saved.save(home, session)
+    with closing(sqlite3.connect(home.run(session.run, "run.db"), isolation_level=None)) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        hook("UserPromptSubmit")
+    assert not saved.load(home, "session-1").identity.registered
+    hook("UserPromptSubmit")
+    assert saved.load(home, "session-1").identity.registered
+    assert not os.path.exists(home.path("errors.log"))

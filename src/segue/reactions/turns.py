@@ -141,8 +141,10 @@ def _redacted(text: str) -> str:
 def _register(r: Reaction) -> None:
     if not r.session.identity.registered:
         from segue.runs.run import logged
+        from segue.store.database import unless_busy
 
-        with logged(r.home, "opening the run"), r.tracked.open_run(wait=0.2):
+        # If another process has the database just now, the next hook tries again.
+        with logged(r.home, "opening the run"), unless_busy(), r.tracked.open_run(wait=0.2):
             pass
 
 

@@ -221,7 +221,8 @@ class Supervisor:
             return
         self.driver.fresh(go_on=action.go_on)
         self._mention_gaps()
-        if warning := lapse_goal(self.run.ledger):
+        # In a terminal, the hook of the /clear says this.
+        if self.driver.kind == "run" and (warning := lapse_goal(self.run.ledger)):
             self.report.say(warning)
         self._session_began, self._overtime = time.monotonic(), ""
 

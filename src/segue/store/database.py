@@ -59,6 +59,15 @@ def connect(
     return _migrated(db, path)
 
 
+@contextmanager
+def unless_busy() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+
+
 def _migrated(db: sqlite3.Connection, path: str) -> sqlite3.Connection:
     try:
         if _version(db, path) < len(MIGRATIONS):

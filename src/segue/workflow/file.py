@@ -16,10 +16,12 @@ _EDIT_BUDGETS = 2
 
 def read(path: Path, *, quickly: bool = False) -> Node:
     """`quickly` is for a session, which must not wait as long as a command may."""
-    return _parse(_decode(raw(path), path), path, quickly)
+    data = raw(path) if quickly else rewriting.raw(path, limits.WORKFLOW_BYTES)
+    return _parse(_decode(data, path), path, quickly)
 
 
 def raw(path: Path) -> bytes | None:
+    """For a session. A command may be given a pipe."""
     if path.is_fifo() or path.is_char_device():  # Reading one can wait for ever.
         raise SegueError(f"{path} is not a regular file. Name another.")
     return rewriting.raw(path, limits.WORKFLOW_BYTES)

@@ -29,9 +29,7 @@ def resumption(state: State, path: str, open_items: Sequence[str]) -> str:
             _section("Open defects:", 1.5, state.unresolved_defects, first=6),
             _section("Decisions to apply:", 1.6, _unapplied(state), first=4),
             _section("Decisions:", 2, [decision(d) for d in reversed(decided)]),
-            _section(
-                "Finished agents:", 3, _agents(state), first=1 + (len(state.agent_summaries) == 2)
-            ),
+            _finished_agents(state),
             _section("Defect patterns:", 3, state.recurring_patterns, first=1),
             _section("Open in WORKTRACKER.md:", 2, open_items),
             _section(
@@ -104,10 +102,15 @@ def _unapplied(state: State) -> list[str]:
     return [decision(one) for one in reversed(state.decisions) if one.applied is False]
 
 
-def _agents(state: State) -> list[str]:
+def _finished_agents(state: State) -> Section:
+    """Of three or more, the list of their names comes first, and as whole as a line can be."""
     newest = list(reversed(state.agent_summaries.items()))
-    names = ", ".join(name for name, _ in newest) if len(newest) > 2 else ""
-    return [names, *(f"{name}: {text}" for name, text in newest)]
+    lines = [f"{name}: {text}" for name, text in newest]
+    if len(newest) <= 2:
+        return _section("Finished agents:", 3, lines)
+    names = ", ".join(name for name, _ in newest)
+    least = min(max(len(names), 130), 240)
+    return _section("Finished agents:", 3, [names, *lines], least=least, first=1)
 
 
 def _section(
