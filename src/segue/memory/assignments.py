@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from segue.memory.shapes import PLACE, TERM, is_given, is_password, is_random, is_slug
+
 Span = tuple[int, int]
 
 STEMS = ("pass", "pw", "secret", "token", "key", "cred", "auth", "psk")
@@ -103,14 +105,6 @@ _LEADS = (
 )
 _LEAD = "|".join(_LEADS)
 
-_PLACEHOLDER = (
-    r"(?i)\$(?:[{(]|[a-z_]+\d?\b(?![$!#@])|\d\b)|<|\{[{%]|[#%]?\{[\w.\[\]'\"]*(?:\}|$)"
-    r"|!(?:secret|vault|ref|sub|env)\b|(?:en|dis)abled$"
-    r"|%(?:\(|[sdqvr]\b|\w+%)|\[.*\]\W*$|\W*$|x+$"
-    r"|(?:[a-z]+[_-]){0,2}(?:your|example|insert|replace)[_-]|-----"
-    r"|(?:true|false|none|null|nil|undefined|str|string|pass|pwd?|passw(?:or)?d|token)\W*$"
-)
-_ELISION = r"\[redacted|\.\.\.|…|xxxx|\*\*\*"
 _CODE = (
     r"[(\[*&]{1,2}[A-Za-z_'\"]+(?:\W|$)|[A-Z][a-z]+<[\w<]+>|[A-Za-z_][\w.:?]*(?:[(\[<](?:[A-Za-z_.]+|\d{0,3})(?!\)?\w)"
     r"|(?:\.|::|->)(?:\w+_)?[A-Za-z_]+!?[,)]*$|\.\w*(?i:pass|secret|token|key)\w*\W*$)"
@@ -120,16 +114,9 @@ _OBJECT = (
     r"(?i)(?:self|this|os|process|env|settings|conf\w*|cfg|args|opt\w*|var|secrets)\.[a-z_]{2}"
 )
 _VARIABLE = r"[A-Za-z]+(?:_[A-Za-z]+\d{0,2})+|[a-z]+(?:[A-Z][a-z]+)+\d?"
-_PLACE = r"[~.]{0,2}/[a-z.][a-z_.-]+(?:/|$)|\w+://|arn:|[A-Z]:\\|[\w./-]+\.[a-z]{2,7}(?::\d+)*$"
 _REFERENCE = r"(?i)pass|pw|secret|.key|.token|.input|.value|.string|hash|[^\w -]"
 _SPACED = r"[^;= ]++ [^;=\"']++(?=;\w)"
-_SLUG = r"(?:[a-z]++\d{0,2}[_./-])++(?:[a-z]++\d{0,2}|\d{1,2}):?"
 _IN_PARTS = r":|(?:-.*){4}|^(?:[A-Za-z][a-z]{2,}-){2}"
-_TERM = (
-    r"(?i)(?:argon2\w*|(?:base|sha|aes|utf|md|pbkdf|oauth|hs|rs|u?int)-?\d+[a-z-]{0,12}"
-    r"|[~^<>=v]{0,2}\d+(?:[.,/:+-]\d+)*[+%]?-?"
-    r"(?:[a-z]{1,2}|bits?|bytes?|char\w*|digits?|min|days?)?)$"
-)
 # Words of a label or a message, which may be quoted; and words that are prose unless quoted.
 _LABEL = (
     r"(?i)\b(?:must|should|your|enter|please|required|optional|invalid|incorrect|wrong|missing"
@@ -172,48 +159,6 @@ def following(literal: str, pattern: str, text: str, lower: str) -> Iterator[re.
         if match := compiled(pattern).match(text, done):
             yield match
             done = match.end()
-
-
-def is_given(value: str) -> bool:
-    """Whether this is a value at all, and not a stand-in for one."""
-    value = value[:200]
-    return not (re.match(_PLACEHOLDER, value) or re.search(_ELISION, value.lower()))
-
-
-def is_password(value: str) -> bool:
-    """Whether this is unlike a word, a figure, a name in code or a place."""
-    value = value[:200].rstrip(".,:?)*")
-    if len(value) < 6 or " " in value or not is_given(value) or re.match(_TERM, value):
-        return False
-    is_mixed = re.search("[A-Za-z]", value) and re.search(r"\d|[!@#$%^&*;].", value)
-    return bool(is_mixed and value.isascii() and not re.match(_PLACE, value)) or is_random(value)
-
-
-def is_slug(value: str) -> bool:
-    """Whether this is lower-case words joined up, as in `on_click2` and `v2-rotated`."""
-    return bool(re.fullmatch(_SLUG, value[:200]))
-
-
-def is_random(value: str) -> bool:
-    """Whether most of this was generated: it is in pieces that do not read as words."""
-    value = value[:200]
-    noise = sum(len(piece) for piece in re.findall("[A-Za-z0-9]{4,}", value) if _is_noise(piece))
-    return noise >= max(8, 0.4 * len(value)) and not value.isdecimal() and is_given(value)
-
-
-def _is_noise(piece: str) -> bool:
-    if piece.isdecimal():
-        return len(piece) > 8
-    changes = len(re.findall(r"\d[A-Za-z]|[a-z][A-Z](?![a-z]{2})", piece))
-    if len("".join(re.findall("[A-Z][a-z]{0,2}[aeiou][a-z]{2,}", piece))) > 0.65 * len(piece):
-        return False  # A long name in code.
-    if changes > 2 or re.fullmatch("[0-9a-fA-F]{8,}", piece):
-        return True
-    if not changes and len(piece) < 16:
-        return False
-    words = re.findall(r"(?:[A-Z]?[a-z]{3,}|(?<![a-z])[A-Z]{4,}(?![a-z]))", piece)
-    spoken = [word for word in words if not re.search("(?i)[^aeiouy]{4}|q[^u]|^[^aeiouy]+$", word)]
-    return len("".join(spoken)) < 0.6 * len(piece)
 
 
 def spans(text: str, lower: str, clues: list[str]) -> Iterator[Span]:
@@ -379,7 +324,7 @@ def _is_secret(name: _Name, sign: str, value: str, place: str) -> bool:
 
 def _is_label(name: _Name, sign: str, value: str, place: str) -> bool:
     """Whether the value only names something: a place, a test, an entry, or the name again."""
-    if re.match(_PLACE, value[:200]) and not is_random(value[:12].lower()):
+    if re.match(PLACE, value[:200]) and not is_random(value[:12].lower()):
         return True
     is_loose = sign in ("to", "|", ",", "(") or (sign == "" and name.text == "secret")
     if is_slug(value) and (name.kind in (_TOKEN, _WEAK) or is_loose):
@@ -406,7 +351,7 @@ def _is_plain_secret(name: _Name, sign: str, value: str, place: str) -> bool:
     if sign not in _ASSIGNS and not (sign == "" and (is_option or is_directive)):
         return False
     is_pin = value.isdecimal() and len(value) >= 4 and name.kind == _STRONG
-    if re.match(_TERM, value) and not is_pin:
+    if re.match(TERM, value) and not is_pin:
         return False
     is_verdict = name.text == "PASS" and sign == ":"
     is_long_literal = place == _LITERAL and len(value) >= 8 and value.isalpha()

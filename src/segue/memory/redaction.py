@@ -10,15 +10,8 @@ from functools import cache
 
 from segue.display import whole
 from segue.memory import assignments
-from segue.memory.assignments import (
-    Span,
-    compiled,
-    following,
-    is_given,
-    is_password,
-    is_random,
-    is_slug,
-)
+from segue.memory.assignments import Span, compiled, following
+from segue.memory.shapes import is_given, is_password, is_random, is_slug
 
 MARK = "[redacted]"
 _KEY_MARK = "[redacted private key]"

@@ -9,9 +9,6 @@ from typing import Any
 
 from segue.errors import SegueError
 
-_TEMPORARY = ""
-"""SQLite keeps a database of this name in memory, and in a temporary file once it is large."""
-
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
         "CREATE TABLE run (id INTEGER PRIMARY KEY CHECK (id = 1), record TEXT NOT NULL)",
@@ -109,4 +106,4 @@ def copy_of(path: str) -> sqlite3.Connection:
     except (sqlite3.Error, MemoryError):
         pass
     db.close()
-    return _migrated(sqlite3.connect(_TEMPORARY, isolation_level=None), path)
+    return connect("")
