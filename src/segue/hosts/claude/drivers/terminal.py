@@ -42,7 +42,7 @@ class Terminal(ClaudeDriver):
         self._events: list[ev.Event] = []
         self._turn: ev.Turn | None = None
         """The turn under way, as far as it is known."""
-        self._over_at = self._idle_at = self._sent_at = self._looked_at = 0.0
+        self._over_at = self._idle_at = self._sent_at = self._looked_at = self._dialog_at = 0.0
         self._heard_at = time.monotonic()
         self._in_tool, self._cost = False, 0.0
         self._may_be_limit = self._is_limited = False
@@ -94,6 +94,8 @@ class Terminal(ClaudeDriver):
         host = live.of_process(self.pid) if self.pid else None
         for news in self._signals.news():
             self._hear(news)
+        if host is None or host.status != "waiting":
+            self._dialog_at = 0.0
         if host is None:
             self._absent()
         elif host.session != self.session:
@@ -108,8 +110,7 @@ class Terminal(ClaudeDriver):
                 if self._is_limited:
                     self.pane.keys("Escape")
         elif host.status == "waiting":
-            self._idle_at, self._heard_at = 0.0, time.monotonic()
-            self._dialog(host.waiting_for)
+            self._look_at_dialog(host.waiting_for)
         elif self._turn:
             self._watch_turn(self._turn, host)
         elif self._lines and not self._events:
@@ -151,6 +152,18 @@ class Terminal(ClaudeDriver):
             self._is_limited = True
             self.report.say(turn.text)
             self._end_turn(replace(turn, fault="limit", resets_at=resets_at))
+
+    def _look_at_dialog(self, what: str) -> None:
+        """A limit's menu can open before the hook and the transcript have said what it is."""
+        now = time.monotonic()
+        self._idle_at, self._heard_at, self._dialog_at = 0.0, now, self._dialog_at or now
+        if now - self._dialog_at < _HOOK_SECONDS:
+            return
+        self._dialog_at = now
+        if self._turn and screen.has_limit_menu(self.pane.capture()):
+            self._may_be_limit = bool(self._over_at)
+        else:
+            self._dialog(what)
 
     def _watch_turn(self, turn: ev.Turn, host: live.Live) -> None:
         now, is_idle = time.monotonic(), host.status in _IDLE
