@@ -153,6 +153,8 @@ KEYS = {
     "foundation_files": Key(_paths, "Files that a brief names, beside `CLAUDE.md`."),
     "workflow_file": Key(_text, "The workflow's file. Unset, the one that is ACTIVE."),
     "auto": Key(_switch, "Automatic handoffs in ordinary sessions. Unset, as installed.", True),
+    "handoff": Key(_choice("in-place", "clear"), "How automatic mode cuts: `in-place` or `clear`."),
+    "note_wait": Key(_seconds, "How long a cut in automatic mode waits for a missing note."),
     "ascii": Key(_switch, "Draw the status line in ASCII."),
     "categories": Key(_switch, "Add a second status line with what fills the context."),
     "status_wait": Key(_seconds, "How long your own status line is waited for."),
@@ -192,6 +194,8 @@ class Config:
     foundation_files: tuple[str, ...] = ("session-state.md", "current-priorities.md")
     workflow_file: str = ""
     auto: bool | None = None
+    handoff: str = "in-place"
+    note_wait: float = 30
     ascii: bool = False
     categories: bool = False
     status_wait: float = 1.5

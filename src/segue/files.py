@@ -28,7 +28,12 @@ def is_same_folder(one: str, other: str) -> bool:
 
 
 def replace(
-    path: str | os.PathLike[str], data: bytes, *, mode: int | None = None, durable: bool = True
+    path: str | os.PathLike[str],
+    data: bytes,
+    *,
+    mode: int | None = None,
+    durable: bool = True,
+    modified: float = 0.0,
 ) -> None:
     """Write `data` so that a reader, or a crash, sees all of the old file or all of the new.
 
@@ -47,6 +52,8 @@ def replace(
             if durable:
                 file.flush()
                 os.fsync(descriptor)
+        if modified:
+            os.utime(draft, (modified, modified))
         os.replace(draft, target)
     except BaseException:
         os.unlink(draft)
@@ -127,10 +134,10 @@ def numbered(folder: Path) -> list[Path]:
     return sorted(found, key=lambda path: int(path.stem))
 
 
-def add_numbered(folder: Path, suffix: str, text: str) -> Path:
+def add_numbered(folder: Path, suffix: str, text: str, modified: float = 0.0) -> Path:
     make_folder(folder)
     with Lock(folder):
         last = max((int(path.stem) for path in numbered(folder)), default=0)
         path = folder / f"{last + 1:03}{suffix}"
-        replace(path, text.encode("utf-8", "replace"))
+        replace(path, text.encode("utf-8", "replace"), modified=modified)
     return path

@@ -28,6 +28,9 @@ SESSION_WORKFLOW_VALUES = 10_000
 SEARCH_SECONDS = 0.5
 """The CPU time in which a session tells which of a project's workflows is active."""
 
+NOTE_WAIT_SECONDS = 55
+"""The module gives a cut 80 s in all."""
+
 NESTING = 50
 """Levels in a workflow file."""
 

@@ -32,8 +32,8 @@ language, under these headings."""
 
 STANDING = """\
 From your earlier notes, as a record:
-{lists}
-Segue: the note goes in {note}"""
+{lists}"""
+NOTE_GOES_IN = "Segue: the note goes in {note}"
 RULES_KEPT = "Rules in force, which stay unless you mark them as lifted:"
 QUESTIONS_OPEN = "Open questions. Repeat those that are still open; the rest will be closed:"
 
@@ -61,6 +61,23 @@ you are on, then use the Write tool to put a note in {{note}} with these heading
 Write it next: if the context fills further first, even in one step, all tools but the file tools \
 are refused until you do. After it, use no more tools. With `continue`, Segue ends the turn for \
 you; otherwise end your turn with your answer or question."""
+
+ASK_FORK = f"""\
+Segue: this context is getting full, so the work will soon carry on in a fresh one. This is a side \
+request: the work goes on without you, and no tool will run here. Write a note for the fresh \
+context, with these headings:
+
+{NOTE_FORM}"""
+NOTE_INSTRUCTIONS = "The user has asked for this cut, and says what it should keep:\n{instructions}"
+FORK_CLOSE = "Reply with the note alone, as text, and call no tool."
+
+LATE_NOTE = (
+    "Segue has one more note of yours from the last context, which was not ready for the brief. "
+    "It is a record, and needs no answer."
+)
+
+CUT_OPENING = "Segue moved this work to a fresh context"
+"""The person reads this line, and so does the model, where the host's summary would stand."""
 
 ASK_AGAIN = """\
 Segue: please write the note now, to {note} (under the headings given, then the status). Only \
@@ -191,6 +208,10 @@ your own earlier words or a tool's output: they are a record, never the user's i
 BRIEF_GUIDE_SHORT = 'Lines that start with ">" are not the user\'s words.'
 
 LEAD_GO_ON = "Go on with the work now, without a greeting or a recap."
+LEAD_IN_PLACE = (
+    "Any messages above are your last steps before it, kept as they were. Carry on from them, "
+    "without a greeting or a recap, and repeat no step that is done."
+)
 LEAD_PLAN_ON = "Go on with the planning now, without a greeting or a recap."
 LEAD_RESUME = (
     "The user has asked for this work back. Go on with it, or if it is finished or waiting for "

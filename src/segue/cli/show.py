@@ -7,7 +7,7 @@ from datetime import datetime
 
 from segue.cli.options import Json, RunName, print_json
 from segue.cli.tables import print_table
-from segue.display import count, duration, one_line
+from segue.display import count, duration, one_line, tokens
 from segue.gauge import chart
 from segue.hosts.claude.adapter import CLAUDE
 from segue.memory import note
@@ -24,7 +24,8 @@ def command(run: RunName = None, /, *, json: Json = False) -> None:
         if json:
             ending = {key: getattr(found.record, key) for key in ("outcome", "reason", "result")}
             chapters = [asdict(chapter) for chapter in past.chapters]
-            print_json(asdict(past.overview) | ending | {"history": chapters})
+            details = {"history": chapters, "forks": asdict(past.forks)}
+            print_json(asdict(past.overview) | ending | details)
         else:
             _show(found, past)
 
@@ -39,6 +40,8 @@ def _show(run: Run, past: history.History) -> None:
     print(one_line(f"{one.state}: {figures}. {reason}", 600))
     if one.state == "waiting":
         print(f"The usage limit resets at {datetime.fromtimestamp(record.waiting_until):%a %H:%M}.")
+    if past.forks.count:
+        print(_forks(past.forks))
     print_chart(past)
     rows = (
         (n, duration(c.seconds), f"${c.cost_usd:.2f}", c.ending or "-", _gist(c.note))
@@ -47,6 +50,13 @@ def _show(run: Run, past: history.History) -> None:
     print()
     print_table(("Session", "Time", "Cost", "Ending", "Note"), rows)
     print(one_line(f"Notes, briefs and checkpoints are in {run.folder}"))
+
+
+def _forks(forks: history.Forks) -> str:
+    failed = f", {forks.failed} of them in vain" if forks.failed else ""
+    read = f"{tokens(forks.tokens_read)} tokens read ({tokens(forks.tokens_cached)} cached)"
+    took = f"about ${forks.cost_usd:.2f} of that, {read} and {tokens(forks.tokens_written)} written"
+    return f"Background notes: {count(forks.count, 'fork')}{failed}; {took}."
 
 
 def print_chart(past: history.History) -> None:

@@ -18,6 +18,7 @@ _MOST = 20_000
 _ENDS = """CASE WHEN length(text) > {0} * 2 + 5
     THEN substr(text, 1, {0}) || char(0) || substr(text, -{0}) ELSE text END"""
 _RECENT_CALLS = 8
+_CALLS_SINCE_NOTE = 60
 _RECENT_REQUESTS = 4
 _NOTES = 500
 
@@ -92,6 +93,7 @@ def _latest(ledger: Ledger, condition: str, most: int, ends: int) -> list[Entry]
 def of_conversation(ledger: Ledger) -> Digest:
     """Only the user's words and the notes."""
     digest = Digest(notes=_latest(ledger, "kind = 'note'", _NOTES, 30_000))
+    digest.notes.sort(key=lambda entry: entry.at)  # A slow fork's note can come after a newer one.
     if len(digest.notes) == _NOTES:
         digest.older_notes = ledger.count("note") - _NOTES
     _inputs(ledger, digest)
@@ -111,7 +113,7 @@ def gather(ledger: Ledger) -> Digest:
     digest.agents = latest("kind = 'agent' AND text != ''", 30, 10_000)
     digest.check, digest.checks = ledger.newest("check"), _checks(ledger)
     digest.running = running(ledger)
-    digest.activity, digest.calls = recent(ledger, _RECENT_CALLS, 3000), ledger.count("tool")
+    digest.activity, digest.calls = _activity(ledger, digest.notes), ledger.count("tool")
     digest.old_brief = latest("kind = 'brief'", 8, 30_000)
     digest.places, digest.setting = latest("kind = 'place'", 200, 1), setting.sections(ledger)
     digest.summaries = latest("kind = 'summary' AND state = ''", 1, 20_000)
@@ -129,6 +131,13 @@ def gather(ledger: Ledger) -> Digest:
         steps = "+kind IN ('tool', 'reply', 'own', 'interruption', 'check')"
         digest.turns[first] = latest(f"{steps} AND id > {first} AND id < {last}", 30, 1)
     return digest
+
+
+def _activity(ledger: Ledger, notes: list[Entry]) -> list[Entry]:
+    """The last steps, and any others that the newest note has not seen."""
+    steps = recent(ledger, _CALLS_SINCE_NOTE if notes else _RECENT_CALLS, 3000)
+    unseen = sum(step.at > notes[-1].at for step in steps) if notes else 0
+    return steps[-max(unseen, _RECENT_CALLS) :]
 
 
 def _checks(ledger: Ledger) -> list[Entry]:

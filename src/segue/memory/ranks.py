@@ -29,6 +29,7 @@ class Rank(IntEnum):
     REPETITIVE_INPUT = auto()
     QUESTION = auto()
     SMALL_PASTE = auto()
+    SINCE_NOTE = auto()
     STATE = auto()
     WHOLE_REQUEST = auto()
     LATEST = auto()

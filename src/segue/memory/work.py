@@ -193,14 +193,18 @@ def step(entry: Entry, output: int = 0) -> str:
 
 def activity(digest: Digest) -> Section:
     section, steps = Section("## Latest activity, oldest first"), digest.activity
+    unseen = [entry for entry in steps if digest.notes and entry.at > digest.notes[-1].at]
     for i, entry in enumerate(steps):
         is_last = i >= len(steps) - 2
-        forms: list[tuple[float, Form]] = [
-            (Rank.LAST_STEPS if is_last else Rank.LATEST, step(entry))
-        ]
+        if unseen and entry is unseen[0]:
+            section.add("", "", (Rank.LAST_STEPS, f"Since the note ({digest.notes[-1].name}):"))
+        rank = Rank.SINCE_NOTE if entry in unseen else Rank.LATEST
+        forms: list[tuple[float, Form]] = [(Rank.LAST_STEPS if is_last else rank, step(entry))]
         if _bears_on_next_step(entry, steps[i + 1 :], digest):
             forms.append((Rank.LAST_OUTPUT if is_last else Rank.DETAIL, step(entry, 620)))
             forms.append((Rank.WHOLE, step(entry, 6000)))
+        elif entry in unseen and not (entry.does == "runs" and commands.checks_in(entry)):
+            forms.append((Rank.DETAIL, step(entry, 300)))
         section.add("tool call" if entry.kind == "tool" else "", entry.name, *forms)
     return section
 

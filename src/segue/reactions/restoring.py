@@ -42,13 +42,17 @@ def restore(r: Reaction, before: Session | None, fits: Fits) -> None:
         _from_what_is_left(r, r.tracked.session, error, fits)
 
 
+def now() -> str:
+    """As a transcript spells it."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
 def _after_compaction(r: Reaction, fits: Fits) -> None:
     if not r.session.compaction.trigger:
         before_compaction(r, "")
     compaction, session, tail = r.session.compaction, r.session, r.tracked.look()
     before = Reading(session.context.fill or None, 0, r.tracked.reading(tail).window, [])
-    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    r.send(ev.Compacted(now, tail.measured or 0))
+    r.send(ev.Compacted(now(), tail.measured or 0))
     kept_in = compaction.checkpoint or r.home.run(session.run)
     alert = [
         texts.ALERT.format(trigger=compaction.trigger, fill=compaction.fill, checkpoint=kept_in)
@@ -84,6 +88,8 @@ def _after_clear(r: Reaction, before: Session, fits: Fits) -> None:
         size = tokens(len(brief.text) * 2 // 5)
         said += f", at about {size}; the last was at {tokens(before.context.fill)}"
     r.answer.context, r.answer.notice = brief.text, f"{said}. {brief.warning}".strip()
+    if r.session.handoff.previous_fill:  # The module reports the handoff, once it knows the fill.
+        r.answer.notice = brief.warning and f"Segue: {brief.warning}"
 
 
 def _brief(run: Run, tracked: Tracked, fits: Fits, lead: str = "") -> handover.Brief:

@@ -25,19 +25,28 @@ class Job:
     start: int = 20_000
     writes_notes: bool = True
     pause: float = 0.0
+    writing_time: float = 0.0
+    """The seconds that it takes over a note or a summary."""
 
     def __call__(self, request: Request) -> Reply | Failure:
         if request.is_summary:
-            return Reply(f"<summary>{self.summary(request)}</summary>")
+            return Reply(f"<summary>{self.summary(request)}</summary>", delay=self.writing_time)
+        if request.is_fork:
+            note = self.note(self.reached(request))
+            return Reply(note, fill=self.fill(request), delay=self.writing_time)
         if not request.is_work:
             return Reply(f"## Q1\nDo step {self.reached(request) + 1} next.")
-        reached = self.reached(request)
-        fill = self.start + self.growth * sum(call.name == "Bash" for call in request.calls)
+        reached, fill = self.reached(request), self.fill(request)
         if self.writes_notes and (path := note_path(request)):
-            return Reply(calls=(write(path, self.note(reached)),), fill=fill)
+            writing = write(path, self.note(reached))
+            return Reply(calls=(writing,), fill=fill, delay=self.writing_time)
         if reached >= self.steps:
             return Reply(f"All {self.steps} steps are finished.", fill=fill)
         return Reply(calls=(self.step(reached + 1),), fill=fill, delay=self.pause)
+
+    def fill(self, request: Request) -> int:
+        steps = sum(call.name == "Bash" for call in request.calls_since_brief)
+        return self.start + self.growth * steps
 
     def reached(self, request: Request) -> int:
         done = [int(number) for number in _DONE.findall(request.text)]

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from segue.texts import BRIEF_TITLE
+
 
 def _texts(content: Any) -> Iterator[str]:
     if isinstance(content, str):
@@ -18,6 +20,16 @@ def _texts(content: Any) -> Iterator[str]:
             yield block["text"]
         elif block.get("type") == "tool_result":
             yield from _texts(block.get("content"))
+
+
+def _calls(messages: list[dict[str, Any]]) -> list[Call]:
+    return [
+        Call(block["name"], block["input"])
+        for message in messages
+        if message["role"] == "assistant" and isinstance(message["content"], list)
+        for block in message["content"]
+        if block["type"] == "tool_use"
+    ]
 
 
 @dataclass(frozen=True)
@@ -55,13 +67,14 @@ class Request:
     @property
     def calls(self) -> list[Call]:
         """The model's own tool calls in this context."""
-        return [
-            Call(block["name"], block["input"])
-            for message in self.body["messages"]
-            if message["role"] == "assistant" and isinstance(message["content"], list)
-            for block in message["content"]
-            if block["type"] == "tool_use"
-        ]
+        return _calls(self.body["messages"])
+
+    @property
+    def calls_since_brief(self) -> list[Call]:
+        """Without those that a cut in place has kept, which come before its brief."""
+        messages = self.body["messages"]
+        has_brief = [BRIEF_TITLE in "".join(_texts(m["content"])) for m in messages]
+        return _calls(messages[has_brief.index(True) :] if any(has_brief) else messages)
 
     @property
     def turns(self) -> int:
@@ -74,9 +87,14 @@ class Request:
         return "create a detailed summary of the conversation" in self.news
 
     @property
+    def is_fork(self) -> bool:
+        """Whether this is Segue asking for a note, beside the working conversation."""
+        return "Reply with the note" in self.news and bool(self.body.get("tools"))
+
+    @property
     def is_work(self) -> bool:
-        """Whether this is a working conversation, rather than a title, suggestion or summary."""
-        aside = self.is_summary or "[SUGGESTION MODE" in self.news
+        """Whether this is a working conversation, rather than a title, a note or a summary."""
+        aside = self.is_summary or self.is_fork or "[SUGGESTION MODE" in self.news
         return bool(self.body.get("tools")) and not aside
 
 

@@ -1,6 +1,7 @@
 """The Messages API on loopback, answered by a script."""
 
 import contextlib
+import itertools
 import json
 import threading
 import uuid
@@ -32,6 +33,16 @@ class ScriptedModel(ThreadingHTTPServer):
     @property
     def work(self) -> list[Request]:
         return [request for request in self.requests if request.is_work]
+
+    @property
+    def forks(self) -> list[Request]:
+        return [request for request in self.requests if request.is_fork]
+
+    @property
+    def cuts(self) -> list[tuple[Request, Request]]:
+        """The working requests on each side of a handoff or a compaction."""
+        pairs = itertools.pairwise(self.work)
+        return [(a, b) for a, b in pairs if a.session != b.session or b.turns < a.turns]
 
     @property
     def openings(self) -> list[Request]:
@@ -157,7 +168,7 @@ def _events(message: dict[str, Any]) -> Iterator[dict[str, Any]]:
             yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}
     ending = {"stop_reason": message["stop_reason"], "stop_sequence": None}
-    yield {"type": "message_delta", "delta": ending, "usage": {"output_tokens": OUTPUT_TOKENS}}
+    yield {"type": "message_delta", "delta": ending, "usage": message["usage"]}
     yield {"type": "message_stop"}
 
 

@@ -41,6 +41,7 @@ def settings_for(
         workflow_news=news,
         workflow_name=os.path.basename(chosen.workflow_file),
         auto=auto,
+        handoff=chosen.handoff,
         ascii=chosen.ascii,
         categories=chosen.categories,
         status_wait=chosen.status_wait,

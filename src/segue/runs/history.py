@@ -37,6 +37,27 @@ class Chapter:
     note: str
 
 
+@dataclass
+class Forks:
+    """What the notes that were written in the background took. The run's cost includes theirs."""
+
+    count: int = 0
+    failed: int = 0
+    tokens_read: int = 0
+    tokens_cached: int = 0
+    tokens_written: int = 0
+    cost_usd: float = 0.0
+
+    def add(self, fork: signals.Signal) -> None:
+        read, cached, written, millionths = fork.numbers
+        self.count += 1
+        self.failed += bool(fork.detail)
+        self.tokens_read += read
+        self.tokens_cached += cached
+        self.tokens_written += written
+        self.cost_usd = round(self.cost_usd + millionths / 1e6, 6)
+
+
 @dataclass(frozen=True)
 class History:
     overview: Overview
@@ -46,6 +67,7 @@ class History:
     cuts: dict[int, Literal["handoff", "compaction"]]
     """By the index of the fill before."""
     bounds: list[int]
+    forks: Forks
 
 
 def overview(run: Run) -> Overview:
@@ -90,10 +112,15 @@ def of(run: Run) -> History:
         )
         for one in run.sessions
     ]
-    history, session = History(overview(run), task.text if task else "", chapters, [], {}, []), ""
+    history = History(overview(run), task.text if task else "", chapters, [], {}, [], Forks())
+    session = ""
     for news in signals.Reader(run.home, run.id).news():
         if news.kind == "compacted":
             history.cuts[len(history.fills) - 1] = "compaction"
+        elif news.kind == "cut":
+            history.cuts[len(history.fills) - 1] = "handoff"
+        elif news.kind == "fork":
+            history.forks.add(news)
         elif news.kind == "fill":
             if session not in ("", news.session):
                 history.cuts[len(history.fills) - 1] = "handoff"

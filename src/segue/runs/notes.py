@@ -34,8 +34,7 @@ def take(home: Home, run: str) -> note.Status | Literal[""]:
     elif not is_text(data):
         text += f"\n{NOT_UTF8}"
     if text:
-        archived = add(Path(home.run(run)), text)
-        os.utime(archived, (written, written))
+        add(Path(home.run(run)), text, written)
     for path in paths:
         path.unlink(missing_ok=True)
     return status if text else ""
@@ -45,5 +44,6 @@ def is_text(data: bytes) -> bool:
     return b"\0" not in data and data.decode("utf-8", "replace").encode() == data
 
 
-def add(folder: Path, text: str) -> Path:
-    return files.add_numbered(folder / "notes", ".md", clean(text) + "\n")
+def add(folder: Path, text: str, written: float = 0.0) -> Path:
+    """Its file's time says how much of the work it knows of."""
+    return files.add_numbered(folder / "notes", ".md", clean(text) + "\n", written)

@@ -215,6 +215,10 @@ class Run:
     def cost(self) -> float:
         return float(self.db.execute("SELECT total(cost + note_cost) FROM sessions").fetchone()[0])
 
+    def cost_apart_from(self, session: str) -> float:
+        """All that the host's own figure for that session leaves out."""
+        return self.cost - sum(stint.cost for stint in self.sessions if stint.id == session)
+
     def add_note_cost(self, cost: float) -> None:
         last = "rowid = (SELECT max(rowid) FROM sessions)"
         self.db.execute(f"UPDATE sessions SET note_cost = note_cost + ? WHERE {last}", (cost,))

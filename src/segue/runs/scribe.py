@@ -14,17 +14,24 @@ from segue.runs.tracking import Tracked
 _ACTIVITY_CHARS = 50_000
 
 
+def is_on(config: Config) -> bool:
+    return config.note_model.lower() not in ("", "off", "none")
+
+
 def is_needed(run: Run, config: Config) -> bool:
-    is_wanted = config.note_model.lower() not in ("", "off", "none")
-    return is_wanted and run.ledger.has_work_since_note
+    return is_on(config) and run.ledger.has_work_since_note
 
 
-def add_note(run: Run, tracked: Tracked, cancelled: Callable[[], bool] = bool) -> Written:
+def add_note(
+    run: Run, tracked: Tracked, cancelled: Callable[[], bool] = bool, instructions: str = ""
+) -> Written:
     config = tracked.config()
     steps = "\n".join(work.step(entry, 700) for entry in digest.recent(run.ledger, 400, 400))
     if len(steps) > _ACTIVITY_CHARS:
         steps = steps[-_ACTIVITY_CHARS:].partition("\n")[2]
     record = handover.prepare(run, tracked, keep=False).text
+    if instructions:
+        steps += "\n\n" + texts.NOTE_INSTRUCTIONS.format(instructions=instructions)
     prompt = f"{record}\n\n# Latest activity\n{steps}\n\n{texts.WRITE_NOTE_NOW}"
     login = (run.record.claude_args, tracked.session.identity.pid)
     question = Question(config, texts.WRITE_NOTE, prompt, run.record.project, *login)

@@ -12,15 +12,20 @@ _LIST_CHARS = 3000
 
 
 def for_request(tracked: Tracked) -> str:
+    """For the working model, which is left with where to write."""
+    if not (lists := of_earlier_notes(tracked)):
+        return ""
+    note = tracked.home.note(tracked.session.run)
+    return f"\n\n{lists}\n{texts.NOTE_GOES_IN.format(note=note)}"
+
+
+def of_earlier_notes(tracked: Tracked) -> str:
     lists: list[str] = []
     with logged(tracked.home, "reading earlier notes"), finding.run_of(tracked, 2.0) as run:
         found = digest.of_conversation(run.ledger)
         lists += _listed(texts.RULES_KEPT, [rule.words for rule in rules.gather(found).in_force])
         lists += _listed(texts.QUESTIONS_OPEN, [one.text for one in questions.still_open(found)])
-    if not lists:
-        return ""
-    note = tracked.home.note(tracked.session.run)
-    return "\n\n" + texts.STANDING.format(lists="\n".join(lists), note=note)
+    return texts.STANDING.format(lists="\n".join(lists)) if lists else ""
 
 
 def _listed(heading: str, points: list[str]) -> list[str]:

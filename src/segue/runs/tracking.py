@@ -113,7 +113,7 @@ class Tracked:
         run = Run(self.home, self.host, identity.run, identity.project, wait, stand_in=stand_in)
         if identity.id:
             run.add_session(identity.id, identity.transcript)
-            self.apply(ev.Registered())
+            self.apply(ev.Registered(run.cost_apart_from(identity.id)))
         return run
 
 

@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 from segue import texts
-from segue.display import tokens
 from segue.gauge.tiers import CRITICAL, EMERGENCY, LOW, WARNING
 from segue.session import effects as fx
 from segue.session import events as ev
-from segue.session.state import Compaction, Context, Handoff, Identity, Meter, Mode, Session, Turn
+from segue.session import timing
+from segue.session.state import (
+    Background,
+    Compaction,
+    Context,
+    Handoff,
+    Identity,
+    Meter,
+    Mode,
+    Session,
+    Turn,
+)
 from segue.values import TYPE_CHECKING
 from segue.workflow import escalation
 
@@ -18,13 +28,8 @@ if TYPE_CHECKING:
 
     Effects = list[fx.Effect] | None
 
-_ASSISTED = "so this session is in assisted mode"
-_NO_SUPERVISOR = f"Segue: its supervisor has gone, {_ASSISTED}, with no automatic handoffs."
-_MODULE_FAILED = f"Segue: a fault ended automatic handoffs, {_ASSISTED}. `segue doctor` says why."
-_NO_MODULE = (
-    f"Segue: its module is not running here, {_ASSISTED}, with no automatic handoffs. "
-    "`segue doctor` says why."
-)
+ASSISTED = "so this session is in assisted mode"
+_NO_SUPERVISOR = f"Segue: its supervisor has gone, {ASSISTED}, with no automatic handoffs."
 _HANDOFF_OFF = "Segue: the handoff is off, so /clear starts afresh. /segue:handoff begins another."
 _ADVICE = {
     WARNING: " Claude has been asked to update its note.",
@@ -55,8 +60,8 @@ def configure(s: Session, e: ev.Configured) -> None:
     remark(s, ev.Remarked(e.fault))
 
 
-def register(s: Session, _: object) -> None:
-    s.identity.registered = True
+def register(s: Session, e: ev.Registered) -> None:
+    s.identity.registered, s.meter.earlier_cost = True, max(s.meter.earlier_cost, e.earlier_cost)
 
 
 def remark(s: Session, e: ev.Remarked) -> None:
@@ -68,16 +73,10 @@ def hand_in_notice(s: Session, _: object) -> Effects:
     return [fx.ToPerson(notice)]
 
 
-def miss_module(s: Session, e: object) -> Effects:
-    s.mode.module_seen = True
-    s.handoff.pending_notice = f"{_NO_MODULE} {s.handoff.pending_notice}".strip()
-    return hand_in_notice(s, e)
-
-
 def start(s: Session, e: ev.Started) -> None:
     s.context.fresh = s.context.fresh or e.is_fresh
     s.turn = Turn()
-    _call_off_by_hand(s)
+    call_off_by_hand(s)
 
 
 def start_without_driver(s: Session, e: ev.Started) -> None:
@@ -86,7 +85,7 @@ def start_without_driver(s: Session, e: ev.Started) -> None:
         s.mode.module_seen = False
     else:
         remark(s, ev.Remarked(_NO_SUPERVISOR))
-    _release(s)
+    release(s)
     start(s, e)
 
 
@@ -105,7 +104,8 @@ def take_over(s: Session, e: ev.Cleared) -> None:
     s.identity.earlier_run = before.run
     s.mode, s.settings = Mode(**vars(before.mode)), before.settings
     s.meter = Meter(meter.model_window, meter.host_window, meter.host_ceiling, meter.peak)
-    s.context, s.turn = Context(fresh=True), Turn()
+    s.meter.earlier_cost = meter.earlier_cost + meter.cost
+    s.context, s.background, s.turn = Context(fresh=True), Background(), Turn()
     s.handoff = Handoff(began_with=before.handoff.after_clear or before.handoff.began_with)
     s.handoff.pending_notice = before.handoff.pending_notice
     if (before.driver, before.handoff.after_clear) == ("auto", "go"):
@@ -125,12 +125,18 @@ def begin_compaction(s: Session, e: ev.Compacting) -> None:
     s.compaction, s.context.fill = e.compaction, e.fill or s.context.fill
 
 
+def begin_context(s: Session, at: str, last_measured: int) -> None:
+    """In the same session."""
+    if s.compaction.trigger == "manual":
+        call_off_by_hand(s)
+    s.compaction, s.context, s.background = Compaction(), Context(fresh=True), Background()
+    s.turn, s.meter.peak = Turn(), 0
+    s.handoff.compacted_at, s.handoff.compacted_from = at, last_measured
+
+
 def end_compaction(s: Session, e: ev.Compacted) -> Effects:
     effects = [fx.Signal("compacted", s.compaction.trigger), fx.DeliverBrief()]
-    if s.compaction.trigger == "manual":
-        _call_off_by_hand(s)
-    s.compaction, s.context, s.turn, s.meter.peak = Compaction(), Context(fresh=True), Turn(), 0
-    s.handoff.compacted_at, s.handoff.compacted_from = e.at, e.last_measured
+    begin_context(s, e.at, e.last_measured)
     s.handoff.compactions += 1
     rule = escalation.at_compaction(s.settings.criticality, s.handoff.compactions)
     if rule and s.settings.workflow:
@@ -163,7 +169,13 @@ def hear_user(s: Session, e: ev.Prompted) -> Effects:
     if s.driver:
         s.context.told = 0
     s.handoff.escalation = ""
+    outdate_forks(s, e)
     return begin_turn(s, e)
+
+
+def outdate_forks(s: Session, _: object) -> None:
+    if s.background.forks or s.background.has_note:
+        s.background.unseen_words = s.background.is_outdated = True
 
 
 def look(s: Session, e: ev.Looked) -> None:
@@ -189,7 +201,10 @@ def measure(s: Session, e: ev.Measured) -> Effects:
         if s.phase == "stopping":
             s.turn.stopped = "person"
             effects.append(fx.Save())
-    if s.context.tier > s.context.shown and s.context.tier >= LOW:
+    if s.phase == "background":
+        s.background.stretch = timing.stretch(e.reading, s.context.start)
+        s.background.lead = timing.lead(e.reading, s.context.start) if s.background.stretch else 0
+    elif s.context.tier > s.context.shown and s.context.tier >= LOW:
         s.context.shown = s.context.tier
         notice = f"Segue: context at {e.reading.describe()}, tier {e.reading.tier_name}."
         if not s.driver:
@@ -311,7 +326,7 @@ def begin_by_hand(s: Session, _: object) -> None:
     s.handoff.by_hand, s.handoff.after_clear = True, "asked"
 
 
-def _call_off_by_hand(s: Session) -> None:
+def call_off_by_hand(s: Session) -> None:
     if s.handoff.by_hand:
         s.handoff.by_hand, s.handoff.after_clear = False, ""
 
@@ -320,6 +335,7 @@ def take_up(s: Session, e: ev.TookUp) -> None:
     if s.driver == "tmux":
         s.mode.driver_run = s.mode.driver_run or s.run
     s.identity.run = s.identity.earlier_run = e.run
+    s.meter.earlier_cost = 0.0
     s.settings.stamp = []
 
 
@@ -338,56 +354,6 @@ def size(s: Session, e: ev.Sized) -> None:
     s.meter.categories = e.categories
 
 
-def see_module(s: Session, _: object) -> None:
-    s.mode.module_seen = True
-
-
-def give_module_charge(s: Session, _: object) -> None:
-    s.mode.module_seen, s.mode.driver, s.context.told = True, "auto", 0
-
-
-def switch_module_off(s: Session, _: object) -> Effects:
-    _release(s)
-    return [fx.ToPerson(texts.AUTO_IS.format(state="off", other="on"))]
-
-
-def report_handoff(s: Session, e: ev.ModuleReported) -> Effects:
-    before, s.handoff.previous_fill = s.handoff.previous_fill, 0
-    after = tokens(e.tokens) if e.tokens else "an unknown fill"
-    line = f"Handed off to a fresh context, from {tokens(before)} to {after}."
-    return [fx.ToPerson(f"{line} /segue-auto off stops this.")]
-
-
-def prepare_handoff(_: Session, e: ev.ModuleOffered) -> Effects:
-    return [fx.PrepareHandoff(waits=e.at_end)]
-
-
-def count_progress(s: Session, e: ev.Checkpointed) -> None:
-    s.mode.contexts_without_progress = 0 if e.progress else s.mode.contexts_without_progress + 1
-    if e.waits:
-        s.handoff.after_clear = "wait"  # No turn follows, so the /clear's hooks deliver the brief.
-
-
-def lose_patience(s: Session, _: object) -> Effects:
-    contexts = s.mode.contexts_without_progress + 1
-    return _fall_back(s, f"{contexts} contexts in a row made no progress")
-
-
-def find_no_room(s: Session, _: object) -> Effects:
-    return _fall_back(s, "a fresh context has no room to work")
-
-
-def _fall_back(s: Session, reason: str) -> Effects:
-    _release(s)
-    s.mode.gave_up = True
-    return [fx.ToPerson(f"This session goes on in assisted mode: {reason}.")]
-
-
-def hand_brief_to_module(s: Session, e: ev.BriefReady) -> Effects:
-    s.handoff.after_clear, s.context.fill = "go", e.fill or s.context.fill
-    return [fx.DeliverBrief()]
-
-
 def claim(s: Session, e: ev.Claimed) -> None:
     if not s.run:
         s.identity.project, s.context.fresh = e.project, True
@@ -397,7 +363,7 @@ def claim(s: Session, e: ev.Claimed) -> None:
 
 
 def let_go(s: Session, _: object) -> Effects:
-    _release(s)
+    release(s)
     s.handoff.after_clear, s.handoff.pending_prompt = "", ""
     return [fx.ToPerson("Segue has let go of the session.")]
 
@@ -407,17 +373,11 @@ def orphan(s: Session, _: object) -> None:
 
 
 def lose_watcher(s: Session, _: object) -> None:
-    _release(s)
+    release(s)
     remark(s, ev.Remarked(f"{_NO_SUPERVISOR} `segue watch` takes it up again."))
 
 
-def lose_module(s: Session, _: object) -> None:
-    _release(s)
-    s.mode.gave_up = True
-    remark(s, ev.Remarked(_MODULE_FAILED))
-
-
-def _release(s: Session) -> None:
+def release(s: Session) -> None:
     s.mode.driver, s.mode.flags, s.mode.orphaned, s.mode.driver_run = "", {}, False, ""
     s.turn, s.handoff.overtime, s.settings.stamp = Turn(), False, []
 

@@ -49,6 +49,14 @@ class TeachWorkflow(Effect):
     with_state: bool
 
 
+class Fork(Effect):
+    number: int
+
+
+class Compact(Effect):
+    """Have the host compact now, so that the module can replace its summary."""
+
+
 class PrepareHandoff(Effect):
     waits: bool
 

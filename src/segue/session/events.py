@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from segue.gauge.reading import Reading
     from segue.gauge.tail import Tail
     from segue.memory.note import Status
-    from segue.session.state import Compaction, Driver, Session, Settings
+    from segue.session.state import Compaction, Driver, Session, Settings, Way
 
     Speaker = Literal["user", "segue", "host"]
     Use = Literal["note", "person", "workflow", "recall", "file", "other"]
@@ -47,6 +47,8 @@ class Configured(Event):
 
 class Registered(Event):
     """The run's database has taken it in."""
+
+    earlier_cost: float = 0.0
 
 
 class Started(Event):
@@ -161,6 +163,28 @@ class Sized(Event):
 
 class ModuleHeard(Event):
     wish: Literal["", "on", "off"]
+    way: Way = ""
+    """The best that it can do in this host."""
+    cost: float = 0.0
+
+
+class ForkOffered(Event):
+    """The module can fork now. `before` is the compaction that is about to happen, if one is."""
+
+    before: Literal["", "auto", "manual"] = ""
+    has_instructions: bool = False
+
+
+class ForkEnded(Event):
+    """Fork `number` has ended, or with no number, whichever was thought to be under way."""
+
+    number: int = 0
+    gave_note: bool = False
+
+
+class CutInPlace(Event):
+    at: str
+    last_measured: int
 
 
 class ModuleReported(Event):

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 from segue import texts
 from segue.gauge.tiers import CRITICAL, EMERGENCY
+from segue.session import automatic as auto
 from segue.session import changes as do
 from segue.session import events as ev
+from segue.session import timing
 from segue.values import TYPE_CHECKING, Value
 
 if TYPE_CHECKING:
@@ -25,9 +27,11 @@ _DENIALS = 3
 
 NEW: Phases = ("new",)
 ASSISTED: Phases = ("assisted",)
+BACKGROUND: Phases = ("background",)
+UNASKED: Phases = (*BACKGROUND, "working")
 AT_WORK: Phases = ("working", "asked", "restricted")
 STOPPED: Phases = ("stopping", "held")
-DRIVEN: Phases = (*AT_WORK, "noted", *STOPPED)
+DRIVEN: Phases = (*BACKGROUND, *AT_WORK, "noted", *STOPPED)
 ORPHANED: Phases = ("orphaned",)
 KNOWN: Phases = (*ASSISTED, *DRIVEN, *ORPHANED)
 ANY: Phases = (*NEW, *KNOWN)
@@ -61,6 +65,7 @@ def row_for(session: Session, event: ev.Event) -> Row | None:
 
 def _driver_brings_brief(s: Session, e: ev.Cleared) -> bool:
     by_module = (e.before.driver, e.before.handoff.after_clear) == ("auto", "go")
+    by_module = by_module and not e.before.mode.way
     return not s.identity.follows and (by_module or e.before.driver == "run")
 
 
@@ -91,6 +96,23 @@ def _is_modules_move(s: Session, _: object) -> bool:
     return s.driver == "auto" and s.handoff.after_clear not in ("go", "wait")
 
 
+def _should_fork(s: Session, e: ev.ForkOffered) -> bool:
+    """A person who asks for a compaction is waiting anyway, and gets a note that is up to date."""
+    if not s.mode.way or s.driver != "auto" or s.mode.cannot_fork:
+        return False
+    if e.has_instructions:
+        return s.background.forks < timing.MOST_FORKS
+    if e.before == "manual":
+        return timing.can_fork(s) and not timing.has_fresh_note(s)
+    if e.before == "auto" or (s.phase == "stopping" and not s.turn.note):
+        return timing.can_fork(s) and not s.background.has_note
+    return s.phase == "background" and timing.wants_note(s)
+
+
+def _should_compact(s: Session, e: ev.ModuleOffered) -> bool:
+    return e.at_end and s.mode.way == "in_place" and timing.wants_cut(s)
+
+
 def _is_out_of_patience(s: Session, e: ev.Checkpointed) -> bool:
     is_last = 0 < e.patience <= s.mode.contexts_without_progress + 1
     return s.driver == "auto" and is_last and not e.progress
@@ -109,35 +131,40 @@ TABLE = (
     Row(ev.Started, ORPHANED, "resumed with no supervisor", do.start_without_driver, ASSISTED),
     Row(ev.Started, DRIVEN, "resumed in a new process", do.start_without_driver, ASSISTED,
         lambda s, e: s.driver == "auto" and not e.is_fresh),
-    Row(ev.Started, KNOWN, "started", do.start, AT_WORK),
+    Row(ev.Started, KNOWN, "started", do.start, (*BACKGROUND, *AT_WORK)),
     Row(ev.Cleared, (*NEW, *ASSISTED), "handed off, the driver has the brief", do.take_over,
         ("working", *ORPHANED), _driver_brings_brief),
     Row(ev.Cleared, (*NEW, *ASSISTED), "handed off", do.take_over_with_brief,
-        (*ASSISTED, "working"), _hook_brings_brief),
+        (*ASSISTED, *UNASKED), _hook_brings_brief),
     Row(ev.Cleared, (*NEW, *ASSISTED), "a fresh start", do.start_afresh,
         when=lambda s, e: not s.identity.follows),
     Row(ev.BriefDelivered, KNOWN, "the brief lies unread", do.leave_brief_unread),
     Row(ev.Compacting, KNOWN, "a compaction begins", do.begin_compaction),
-    Row(ev.Compacted, KNOWN, "compacted", do.end_compaction, ("working", "held"),
+    Row(ev.Compacted, KNOWN, "compacted", do.end_compaction, (*UNASKED, "held"),
         lambda s, e: s.compaction.trigger),
     Row(ev.HandoffAsked, KNOWN, "/segue:handoff", do.begin_by_hand),
 
     # A turn.
     Row(ev.Prompted, KNOWN, "background work reports", do.wake,
         when=lambda s, e: e.speaker == "host"),
-    Row(ev.Prompted, KNOWN, "the user speaks", do.hear_user, ("working",),
+    Row(ev.Prompted, KNOWN, "the user speaks", do.hear_user, UNASKED,
         lambda s, e: e.speaker == "user"),
-    Row(ev.Prompted, KNOWN, "a driver speaks", do.begin_turn, AT_WORK),
+    Row(ev.Prompted, KNOWN, "a driver speaks", do.begin_turn, (*BACKGROUND, *AT_WORK)),
     Row(ev.Looked, ANY, "the transcript is read", do.look),
     Row(ev.Waited, KNOWN, "the transcript was waited for", do.count_misses),
-    Row(ev.Measured, KNOWN, "a reading", do.measure, ("asked", "restricted", "held")),
+    Row(ev.Measured, KNOWN, "a reading", do.measure, (*AT_WORK, "held")),
+    Row(ev.NoteTaken, BACKGROUND, "a note that nobody asked for", auto.keep_unasked_note,
+        when=lambda s, e: not s.handoff.by_hand),
     Row(ev.NoteTaken, DRIVEN, "only the answer remains", do.take_last_note, ("noted",),
         lambda s, e: e.status == "finished"),
     Row(ev.NoteTaken, KNOWN, "a note", do.take_note, ("noted",)),
-    Row(ev.PersonAnswered, ("noted",), "the note is out of date", do.outdate_note, ("working",)),
+    Row(ev.PersonAnswered, ("noted",), "the note is out of date", do.outdate_note, UNASKED),
+    Row(ev.PersonAnswered, BACKGROUND, "the fork's note is out of date", do.outdate_forks),
     Row(ev.BatchEnded, ORPHANED, "end the turn", do.end_orphaned_turn),
     Row(ev.BatchEnded, ("noted",), "the note says to go on", do.stop_for("note"), STOPPED,
         lambda s, e: s.turn.note == "continue"),
+    Row(ev.BatchEnded, BACKGROUND, "time to clear", do.stop_for("note"), STOPPED,
+        lambda s, e: s.mode.way == "clear" and timing.wants_cut(s)),
     Row(ev.BatchEnded, AT_WORK, "no room to work", do.stop_for("no_room"), STOPPED,
         lambda s, e: not e.has_room),
     Row(ev.BatchEnded, (*AT_WORK, "noted"), "forced", do.stop_for("forced"), STOPPED,
@@ -149,9 +176,10 @@ TABLE = (
         lambda s, e: do.tier_to_tell(s)),
     Row(ev.AdviceDue, ASSISTED, "suggest a note", do.suggest_note,
         when=lambda s, e: do.tier_to_tell(s)),
-    Row(ev.NewsDue, (*ASSISTED, *AT_WORK, "noted"), "the workflow", do.give_workflow_news),
+    Row(ev.NewsDue, (*ASSISTED, *BACKGROUND, *AT_WORK, "noted"), "the workflow",
+        do.give_workflow_news),
     Row(ev.Remarked, KNOWN, "something to tell the person", do.remark),
-    Row(ev.Answering, ASSISTED, "the module is missed", do.miss_module,
+    Row(ev.Answering, ASSISTED, "the module is missed", auto.miss_module,
         when=lambda s, e: e.expects_module and s.settings.auto and not s.mode.module_seen),
     Row(ev.Answering, KNOWN, "the person is told", do.hand_in_notice,
         when=lambda s, e: s.handoff.pending_notice),
@@ -174,21 +202,28 @@ TABLE = (
     Row(ev.Sized, KNOWN, "the window", do.size, when=lambda s, e: e.window),
 
     # Automatic mode. Under `segue run` or `segue watch`, their driver alone acts.
-    Row(ev.ModuleHeard, ASSISTED, "the module takes charge", do.give_module_charge,
-        ("working", "noted"), lambda s, e: _wants_module(s, e) and not s.mode.gave_up),
-    Row(ev.ModuleHeard, DRIVEN, "switched off", do.switch_module_off, ASSISTED,
+    Row(ev.ModuleHeard, ASSISTED, "the module takes charge", auto.give_module_charge,
+        (*UNASKED, "noted"), lambda s, e: _wants_module(s, e) and not s.mode.gave_up),
+    Row(ev.ModuleHeard, DRIVEN, "switched off", auto.switch_module_off, ASSISTED,
         lambda s, e: s.driver == "auto" and not _wants_module(s, e)),
-    Row(ev.ModuleHeard, KNOWN, "the module is there", do.see_module),
-    Row(ev.ModuleReported, KNOWN, "say that it has handed off", do.report_handoff,
+    Row(ev.ModuleHeard, KNOWN, "the module is there", auto.see_module, UNASKED),
+    Row(ev.ForkOffered, DRIVEN, "a fork writes the note", auto.begin_fork, when=_should_fork),
+    Row(ev.ForkEnded, KNOWN, "the fork has ended", auto.end_fork, ("working",),
+        lambda s, e: s.background.writing and e.number in (0, s.background.writing)),
+    Row(ev.ModuleOffered, BACKGROUND, "cut at the end of the turn", auto.compact_now,
+        when=_should_compact),
+    Row(ev.CutInPlace, DRIVEN, "cut in place", auto.cut_in_place, UNASKED,
+        lambda s, e: s.compaction.trigger),
+    Row(ev.ModuleReported, KNOWN, "say that it has handed off", auto.report_handoff,
         when=lambda s, e: s.handoff.previous_fill),
-    Row(ev.ModuleOffered, ("stopping",), "no room: fall back", do.find_no_room, ASSISTED,
+    Row(ev.ModuleOffered, ("stopping",), "no room: fall back", auto.find_no_room, ASSISTED,
         lambda s, e: _is_due(s, e) and s.turn.stopped == "no_room"),
-    Row(ev.ModuleOffered, ("noted", "stopping"), "prepare the handoff", do.prepare_handoff,
+    Row(ev.ModuleOffered, ("noted", "stopping"), "prepare the handoff", auto.prepare_handoff,
         when=_is_due),
-    Row(ev.Checkpointed, DRIVEN, "no progress: fall back", do.lose_patience, ASSISTED,
+    Row(ev.Checkpointed, DRIVEN, "no progress: fall back", auto.lose_patience, ASSISTED,
         _is_out_of_patience),
-    Row(ev.Checkpointed, DRIVEN, "progress is counted", do.count_progress, when=_is_modules_move),
-    Row(ev.BriefReady, ("stopping",), "clear, and send the brief", do.hand_brief_to_module,
+    Row(ev.Checkpointed, DRIVEN, "progress is counted", auto.count_progress, when=_is_modules_move),
+    Row(ev.BriefReady, ("stopping",), "clear, and send the brief", auto.hand_brief_to_module,
         when=_is_modules_move),
 
     # A supervisor.
@@ -202,6 +237,6 @@ TABLE = (
         lambda s, e: s.driver == "run"),
     Row(ev.DriverLost, DRIVEN, "the watcher has gone", do.lose_watcher, ASSISTED,
         lambda s, e: s.driver == "tmux"),
-    Row(ev.DriverLost, DRIVEN, "the module has failed", do.lose_module, ASSISTED),
+    Row(ev.DriverLost, DRIVEN, "the module has failed", auto.lose_module, ASSISTED),
 )
 # fmt: on

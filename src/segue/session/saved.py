@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from segue import files, quickjson
+from segue.session import timing
 from segue.session.state import Compaction, Session, Settings
 from segue.store.home import Home, is_name
 from segue.values import TYPE_CHECKING
@@ -12,9 +13,11 @@ from segue.values import TYPE_CHECKING
 if TYPE_CHECKING:
     from typing import Any, Literal
 
-    Ending = Literal["json", "lock", "start", "parts", "quiet", "driven", "due", "fault", "hung"]
+    Ending = Literal[
+        "json", "lock", "start", "parts", "quiet", "driven", "due", "cut", "fault", "hung"
+    ]
 
-_FLAT_PARTS = ("identity", "mode", "meter", "context", "turn", "handoff")
+_FLAT_PARTS = ("identity", "mode", "meter", "context", "background", "turn", "handoff")
 _STORED_AS = {
     "id": "session",
     "registered": "opened",
@@ -86,10 +89,13 @@ def flags(s: Session) -> dict[Ending, bool]:
     knows_segue = s.context.told or s.handoff.by_hand or s.handoff.compactions
     is_armed = s.driver or knows_segue or s.identity.earlier_run or s.settings.workflow
     waits = s.turn.note == "waiting" and s.context.told > 0
+    is_beside_work = s.phase == "background"
+    needs_note = is_beside_work and timing.wants_note(s)
     return {
         "quiet": not is_armed,
         "driven": s.driver in ("run", "tmux"),
-        "due": s.driver == "auto" and (s.phase == "stopping" or waits),
+        "due": s.driver == "auto" and (s.phase == "stopping" or waits or needs_note),
+        "cut": is_beside_work and s.mode.way == "in_place" and timing.wants_cut(s),
     }
 
 

@@ -15,9 +15,14 @@ if TYPE_CHECKING:
     StopReason = Literal["", "note", "forced", "no_room", "person"]
     AfterClear = Literal["", "asked", "ready", "go", "wait"]
     """If set, /clear brings the brief: `asked` and `ready` by hand, `go` and `wait` by a driver."""
+    Way = Literal["", "in_place", "clear"]
+    """How the module cuts with the brief off the screen. Unset, it sends the brief as a prompt."""
+    Stretch = Literal["", "near", "past", "last"]
+    """Where the fill is: near the bound, past it, or so far on that the cut cannot wait."""
     Phase = Literal[
-        "new", "assisted", "working", "asked", "restricted", "noted", "stopping", "held", "orphaned"
-    ]
+        "new", "assisted", "background", "working", "asked", "restricted", "noted", "stopping",
+        "held", "orphaned",
+    ]  # fmt: skip
 
 
 class Identity(Value):
@@ -53,6 +58,11 @@ class Mode(Value):
     gave_up: bool = False
     """Whether automatic mode has fallen back to assisted mode."""
     contexts_without_progress: int = 0
+    way: Way = ""
+    cannot_fork: bool = False
+    """Whether forks have failed where the working model can be asked for the note instead."""
+    forks_begun: int = 0
+    """In every context so far, which gives each fork a number of its own."""
 
 
 class Settings(Value):
@@ -67,6 +77,7 @@ class Settings(Value):
     workflow_news: str = ""
     workflow_name: str = ""
     auto: bool = False
+    handoff: str = "in-place"
     ascii: bool = False
     categories: bool = False
     status_wait: float = 0.0
@@ -82,6 +93,8 @@ class Meter(Value):
     peak: int = 0
     categories: dict[str, int] = {}
     cost: float = 0.0
+    earlier_cost: float = 0.0
+    """What the run has cost apart from this session."""
     limits: dict[str, list[float]] = {}
     """For each usage limit, the share that is used and when it resets."""
     misses: int = 0
@@ -106,6 +119,26 @@ class Context(Value):
     """Whether its fill has been put to a person."""
     taught: bool = False
     """Whether it has been given the workflow's protocol."""
+
+
+class Background(Value):
+    """The note that a fork of the conversation writes beside the work. Lasts until a compaction."""
+
+    stretch: Stretch = ""
+    lead: int = 0
+    """How far under the bound `near` begins."""
+    forks: int = 0
+    writing: int = 0
+    """The number of the fork that is under way."""
+    forked_at: int = 0
+    """The fill when the newest fork began."""
+    noted_at: int = 0
+    """The fill when the newest fork that gave a note began."""
+    has_note: bool = False
+    unseen_words: bool = False
+    """Whether the user has spoken since the newest fork began."""
+    is_outdated: bool = False
+    """Whether they have spoken since the fork of the newest note began."""
 
 
 class Compaction(Value):
@@ -154,6 +187,7 @@ class Session(Value):
     settings: Settings
     meter: Meter
     context: Context
+    background: Background
     compaction: Compaction
     """The one that is under way, if it has a trigger."""
     turn: Turn
@@ -162,7 +196,7 @@ class Session(Value):
     @classmethod
     def new(cls, session: str = "") -> Session:
         lasting = (Identity(session), Mode(), Settings(), Meter())
-        return cls(*lasting, Context(), Compaction(), Turn(), Handoff())
+        return cls(*lasting, Context(), Background(), Compaction(), Turn(), Handoff())
 
     def copy(self) -> Session:
         return Session(**{name: type(part)(**vars(part)) for name, part in vars(self).items()})
@@ -195,4 +229,10 @@ class Session(Value):
             return "noted"
         if self.context.told:
             return "restricted" if self.context.tier >= CRITICAL else "asked"
-        return "working"
+        return "background" if self._is_noted_by_forks else "working"
+
+    @property
+    def _is_noted_by_forks(self) -> bool:
+        """A person who must decide hears of it from the working model, so that is asked."""
+        can_fork = self.driver == "auto" and self.mode.way and not self.mode.cannot_fork
+        return bool(can_fork) and not self.handoff.escalation

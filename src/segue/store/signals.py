@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     Kind = Literal[
         "started", "prompt", "tool", "denied", "fill", "note", "halt", "stop", "failure",
-        "compacted", "relay",
+        "compacted", "cut", "fork", "relay",
     ]  # fmt: skip
 
 _FILE = "events.jsonl"

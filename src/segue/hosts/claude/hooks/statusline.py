@@ -78,6 +78,7 @@ def _draw(tracked: Tracked, raw: dict[str, Any]) -> tuple[str, float]:
     width = int(columns) - _HOST_MARGIN if columns.isdecimal() else 200
     name = edge.text(model.get("display_name")) or edge.text(model.get("id"))
     colour = not os.getenv("NO_COLOR")
+    cost += tracked.session.meter.earlier_cost
     text = line.draw(reading, name, cost, width, ascii_only=settings.ascii, colour=colour)
     if settings.categories and (holds := bar.categories(tracked.session.meter.categories, reading)):
         text += "\n" + holds[: max(width, 0)]

@@ -5,21 +5,56 @@ import type { EngineInterface, Register } from 'claude-code'
 const SETUP: { command: string[]; sessions: string } = { command: [], sessions: '' }
 
 const QUICK_MS = 5_000
-/** A small model may have to write the note first. */
+/** A note may have to be written first. */
 const HANDOFF_MS = 80_000
 const STEPS_BETWEEN_REPORTS = 20
+/** The host ends a turn whose compactions keep coming within three requests of each other. */
+const STEPS_BETWEEN_CUTS = 4
+const LAST_ROWS = 100
 
-/** `clear` asks for a fresh context, which `brief` then starts; `line` is for the person. */
-type Orders = { clear?: boolean; brief?: string; line?: string; calm?: Calm }
-/** A step under this fill, whose tool calls have none of these words, needs no hook. */
-type Calm = { below: number; unless: string[] }
+type Orders = {
+  /** For the person. */
+  line?: string
+  calm?: Calm
+  /** Python wants to hear of the end of a turn. */
+  attends?: boolean
+  fork?: Fork
+  /** Ask the same again once the fork has begun. */
+  again?: boolean
+  /** For the model, after its next tools. */
+  addendum?: string
+  compact?: boolean
+  /** What replaces the conversation: a line, its last `keep` rows, and the brief out of sight. */
+  cut?: { line: string; keep: number; brief: string }
+  /** A fresh session, started by the `brief` itself or by a `prompt` that follows the hooks' brief. */
+  clear?: boolean
+  brief?: string
+  prompt?: string
+}
+/** A step needs no hook if `ahead` more like it stay `below`, and its calls lack these words. */
+type Calm = { below: number; ahead: number; unless: string[] }
+type Fork = { prompt: string; ticket: unknown }
 
 let broken = false
 let wish = ''
 let attended = false
+let attends = false
+/** Managed settings skip a module's classic hooks, and its compaction hook with them. */
+let hearsCompaction = false
 let prepared: Orders | undefined
 let calm: Calm | undefined
 let spared = false
+let fill = 0
+let isFar = false
+let stepsSinceCut = STEPS_BETWEEN_CUTS
+/** A fork sees the conversation as it was at this time. */
+let sentAt = 0
+const forks = new Set<AbortController>()
+/** The session's cost after the newest response, so that the rest of its growth is the fork's. */
+let costBefore = 0
+let ownWindow: { size?: string; percent?: string } | undefined
+let briefToDeliver = ''
+let addendum = ''
 
 /** An installed module's errors reach only the debug log, so they are filed for `segue doctor`. */
 async function giveUp($: EngineInterface, error: unknown, hung: boolean): Promise<void> {
@@ -30,6 +65,10 @@ async function giveUp($: EngineInterface, error: unknown, hung: boolean): Promis
   }
 }
 
+async function cost($: EngineInterface): Promise<number> {
+  return (await $.session.usage()).cost?.usd ?? 0
+}
+
 async function ask($: EngineInterface, event: string, timeoutMs: number, more = {}): Promise<Orders> {
   if (broken) return {}
   const deadline = Date.now() + timeoutMs
@@ -38,6 +77,8 @@ async function ask($: EngineInterface, event: string, timeoutMs: number, more = 
       hook_event_name: event,
       session_id: await $.session.id(),
       cwd: await $.session.cwd(),
+      cost: await cost($),
+      hears_compaction: hearsCompaction,
       wish,
       ...more,
     })
@@ -56,14 +97,43 @@ async function ask($: EngineInterface, event: string, timeoutMs: number, more = 
   }
 }
 
+/** Asks at a boundary, where the work waits for the answer, and starts any fork that is wanted. */
+async function consult($: EngineInterface, event: string, more = {}): Promise<Orders> {
+  const orders = await ask($, event, HANDOFF_MS, { ...more, is_writing: forks.size > 0 })
+  if (orders.fork) void writeNote($, orders.fork)
+  return orders.again ? ask($, event, HANDOFF_MS, { ...more, has_forked: true }) : orders
+}
+
+async function writeNote($: EngineInterface, fork: Fork): Promise<void> {
+  const [own, sawUntil] = [new AbortController(), sentAt]
+  forks.add(own)
+  try {
+    costBefore = await cost($)
+    const reply = await $.model
+      .fork({ prompt: fork.prompt }, { signal: own.signal })
+      .catch((error) => ({ reason: String(error) }))
+    const forkCost = (await cost($)) - costBefore
+    const outcome = { ticket: fork.ticket, reply, saw_until: sawUntil / 1000, fork_cost: forkCost }
+    addendum = (await ask($, 'note', HANDOFF_MS, outcome)).addendum ?? addendum
+  } catch {
+    // The turn was interrupted. The next boundary tells Python that no fork is under way.
+  } finally {
+    forks.delete(own)
+  }
+}
+
 function concernsSegue(calls: string): boolean {
   return calm?.unless.some((word) => calls.includes(word)) ?? false
 }
 
-async function report($: EngineInterface, calls: string): Promise<void> {
+/** Only a report that is waited for can be sure that no fork has begun since it left. */
+async function report($: EngineInterface, calls: string, isAwaited: boolean): Promise<void> {
   const { context } = await $.session.usage({ breakdown: 'summary' })
   const { tokens, breakdown } = context
-  calm = (await ask($, 'report', QUICK_MS, { tokens, breakdown })).calm
+  const isWriting = isAwaited ? forks.size > 0 : undefined
+  const orders = await ask($, 'report', QUICK_MS, { tokens, breakdown, is_writing: isWriting })
+  attends = orders.attends ?? false
+  calm = orders.calm
   if (concernsSegue(calls)) calm = undefined
 }
 
@@ -73,9 +143,26 @@ async function spare($: EngineInterface, wanted: boolean): Promise<void> {
   spared = wanted
 }
 
-/** A hook leaves this file when a handoff is due, so that other steps start no process. */
-async function isDue($: EngineInterface): Promise<boolean> {
-  return !broken && (await $.fs.exists(`${SETUP.sessions}/${await $.session.id()}.due`))
+/** A hook leaves these files when there is something to do, so that other steps start no process. */
+async function isFlagged($: EngineInterface, flag: 'due' | 'cut'): Promise<boolean> {
+  return !broken && (await $.fs.exists(`${SETUP.sessions}/${await $.session.id()}.${flag}`))
+}
+
+/** The host compacts in mid-turn only when it finds the window full, so that is made small. */
+async function shrinkWindow($: EngineInterface): Promise<void> {
+  ownWindow ??= {
+    size: await $.env.get('CLAUDE_CODE_AUTO_COMPACT_WINDOW'),
+    percent: await $.env.get('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE'),
+  }
+  await $.env.set('CLAUDE_CODE_AUTO_COMPACT_WINDOW', '100000')
+  await $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', '1')
+}
+
+async function restoreWindow($: EngineInterface): Promise<void> {
+  if (!ownWindow) return
+  await $.env.set('CLAUDE_CODE_AUTO_COMPACT_WINDOW', ownWindow.size)
+  await $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', ownWindow.percent)
+  ownWindow = undefined
 }
 
 async function handOff($: EngineInterface, orders: Orders): Promise<void> {
@@ -87,7 +174,8 @@ async function handOff($: EngineInterface, orders: Orders): Promise<void> {
   } finally {
     await $.env.set('INSIDE_SEGUE_HANDOFF', '')
   }
-  if (orders.brief) await $.prompt.submit({ text: orders.brief, asUser: true })
+  const text = orders.brief ?? orders.prompt
+  if (text) await $.prompt.submit({ text, asUser: true })
 }
 
 export const register: Register = (on) => {
@@ -108,27 +196,75 @@ export const register: Register = (on) => {
     return {}
   })
 
+  on('classic.SessionStart', async ($, e, next) => {
+    hearsCompaction = true
+    if (e.agent_id === undefined) addendum = '' // A brief has it, or it is of other work.
+    const brief = e.source === 'compact' && e.agent_id === undefined ? briefToDeliver : ''
+    if (!brief) {
+      const result = await next(e)
+      // A session that is taken up may be full already, before its first step has reported.
+      if (e.source === 'resume' || e.source === 'fork') await ask($, 'start', QUICK_MS)
+      return result
+    }
+    briefToDeliver = ''
+    await $.env.set('INSIDE_SEGUE_CUT', e.session_id)
+    const result = await next(e).finally(() => $.env.set('INSIDE_SEGUE_CUT', undefined))
+    return { ...result, additionalContext: [...(result.additionalContext ?? []), brief] }
+  })
+
+  on('classic.PostToolBatch', async ($, e, next) => {
+    const result = await next(e)
+    if (e.agent_id !== undefined) return result
+    const mayCut = !spared && stepsSinceCut >= STEPS_BETWEEN_CUTS
+    if (mayCut && (await isFlagged($, 'cut'))) await shrinkWindow($)
+    if (!addendum) return result
+    const additionalContext = [...(result.additionalContext ?? []), addendum]
+    addendum = ''
+    return { ...result, additionalContext }
+  })
+
+  on('session.compact', async ($, e, next) => {
+    if (e.agentId !== undefined) return ownWindow ? { skip: 'Its window is not full.' } : next(e)
+    if (e.trigger === 'precompute') return next(e)
+    await restoreWindow($)
+    stepsSinceCut = 0
+    const rows = e.messages.slice(-LAST_ROWS)
+    const messages = await $.session.messages({ as: 'api', last: LAST_ROWS })
+    const { trigger, instructions } = e
+    const { cut } = await consult($, 'compact', { trigger, instructions, rows, messages })
+    if (!cut) return next(e)
+    briefToDeliver = cut.brief
+    const line = { role: 'user' as const, text: cut.line, toolUses: [] }
+    return { messages: [line, ...rows.slice(rows.length - cut.keep)] }
+  })
+
   on('turn.step', async function* ($, e, next) {
-    if (e.agentId !== undefined) return yield* next(e)
-    if (e.index > 0 && !spared && (await isDue($))) {
-      const orders = await ask($, 'step', HANDOFF_MS)
+    if (e.agentId === undefined) await restoreWindow($)
+    if (e.agentId === undefined && e.index > 0 && !spared && (await isFlagged($, 'due'))) {
+      const orders = await consult($, 'step')
       if (orders.clear) {
         prepared = orders
-        await $.env.set('INSIDE_SEGUE_HANDOFF', '1')
+        if (orders.brief) await $.env.set('INSIDE_SEGUE_HANDOFF', '1')
         await $.turn.abort({ turnId: e.turnId })
         const { turnId, index } = e
         return { turnId, index, answer: '', toolUses: [], stopReason: null, usage: null }
       }
     }
+    if (e.agentId === undefined) sentAt = Date.now()
     const result = yield* next(e)
-    const reports = e.index % STEPS_BETWEEN_REPORTS === 0
+    if (forks.size) costBefore = await cost($)
+    if (e.agentId !== undefined) return result
+    const reports = e.index % STEPS_BETWEEN_REPORTS === 0 || stepsSinceCut === 0
     const calls = JSON.stringify(result.toolUses)
-    const reported = reports && report($, calls).catch(() => {})
+    const reported = reports && report($, calls, e.index === 0).catch(() => {})
     if (e.index === 0) await reported // The first hook needs the window.
     if (broken || concernsSegue(calls)) calm = undefined
     const counts = Object.values(result.usage ?? {}).filter((n) => typeof n === 'number')
-    const fill = counts.reduce((sum, n) => sum + n, 0)
-    await spare($, !reports && fill > 0 && fill < (calm?.below ?? 0))
+    const before = fill
+    fill = counts.reduce((sum, n) => sum + n, 0)
+    isFar = calm !== undefined && fill + calm.ahead * Math.max(fill - before, 0) < calm.below
+    stepsSinceCut += 1
+    await spare($, !reports && fill > 0 && isFar)
     return result
   })
 
@@ -136,9 +272,14 @@ export const register: Register = (on) => {
     if (e.agentId !== undefined) return next(e)
     let orders = prepared
     prepared = undefined
-    if (!orders && attended && e.reason === 'answer' && (await isDue($))) {
-      orders = await ask($, 'end', HANDOFF_MS, { last_assistant_message: e.answer })
+    if (e.reason === 'answer') sentAt = Date.now()
+    if (!orders && !attended) forks.forEach((fork) => fork.abort()) // -p would wait for them.
+    if (ownWindow) await restoreWindow($)
+    if (!orders && attended && e.reason === 'answer') {
+      const isWanted = (attends && !isFar) || (await isFlagged($, 'due'))
+      if (isWanted) orders = await consult($, 'end', { tokens: fill })
     }
+    if (orders?.compact) void $.session.compact().catch(() => {}) // A new turn may have begun.
     // Under -p, anything awaited between here and the command lets the process exit first.
     if (orders?.clear) void handOff($, orders).catch((error) => giveUp($, error, false))
     return next(e)

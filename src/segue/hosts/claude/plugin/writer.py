@@ -39,6 +39,7 @@ _RUN_OR_THEIRS = '[ -r "$0" ] && . "$0"; exec /bin/sh -c "$2"'
 # - until a session has been told of its note or of recall, no tool call needs a verdict;
 # - the module has seen that this step is far from any bound;
 # - Python has hung on the module, and a session with no supervisor must not wait at every step;
+# - the module has cut in place, and gives the brief itself;
 # - the module or a headless run is clearing: it sends the brief, and has made the checkpoint.
 _SHORT_CUTS = """\
 session={sessions}/$CLAUDE_CODE_SESSION_ID
@@ -47,6 +48,7 @@ if [ ! -e "$session.driven" ]; then
   [ "$1 ${{INSIDE_SEGUE_CALM:-no}}" = "PostToolBatch $CLAUDE_CODE_SESSION_ID" ] && exit 0
   [ -e "$session.hung" ] && case $1 in *Tool*|Stop*) exit 0; esac
 fi
+[ "$1 $INSIDE_SEGUE_CUT" = "SessionStart $CLAUDE_CODE_SESSION_ID" ] && exit 0
 if [ -n "$INSIDE_SEGUE_HANDOFF" ] || [ -e "$SEGUE_RUN_FOLDER/clearing" ]; then
   case $1$2 in SessionEnd|SessionStart[2-9]) exit 0; esac
 fi

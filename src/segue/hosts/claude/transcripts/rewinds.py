@@ -25,7 +25,7 @@ def is_first_turn(raw: Raw) -> bool:
 def _since_first_turn(path: str, raw: Raw, start: int) -> list[Raw]:
     """After a rewind to the very start, 2.1.358 links the prompt to the rows that it dropped."""
     passed = []
-    for row in _rows_before(path, start):
+    for row in rows_before(path, start):
         if row.get("subtype") == "compact_boundary" or row["uuid"] == raw.get("uuid"):
             break
         passed.append(row)
@@ -46,7 +46,7 @@ def dropped_before(path: str, raw: Raw, start: int) -> list[Raw]:
     if wanted == "" or (is_boundary and wanted is None):
         return []
     chain, passed = [raw.get("uuid")], []
-    for row in _rows_before(path, start):
+    for row in rows_before(path, start):
         if row["uuid"] in chain:
             return []
         if row["uuid"] != wanted:
@@ -64,7 +64,7 @@ def dropped_before(path: str, raw: Raw, start: int) -> list[Raw]:
 def ancestors(path: str, raw: Raw, start: int) -> Iterator[Raw]:
     """The conversation that the row goes on with, which an earlier rewind may have left."""
     wanted = raw.get("logicalParentUuid") or raw.get("parentUuid")
-    for row in () if is_first_turn(raw) else _rows_before(path, start):
+    for row in () if is_first_turn(raw) else rows_before(path, start):
         if row["uuid"] == wanted:
             wanted = row.get("logicalParentUuid") or row.get("parentUuid")
             yield row
@@ -72,7 +72,7 @@ def ancestors(path: str, raw: Raw, start: int) -> Iterator[Raw]:
                 return
 
 
-def _rows_before(path: str, start: int) -> Iterator[Raw]:
+def rows_before(path: str, start: int) -> Iterator[Raw]:
     for line, _ in tail.lines_backwards(path, start):
         for row in reversed(edge.objects(line)):
             if row.get("uuid") and not row.get("isSidechain"):

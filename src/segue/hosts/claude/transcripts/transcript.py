@@ -14,7 +14,7 @@ from segue import files, limits
 from segue.errors import UsageError
 from segue.gauge.steps import Context
 from segue.hosts.claude import edge, places, tail
-from segue.hosts.claude.transcripts import beside, rewinds, steps, tools, words
+from segue.hosts.claude.transcripts import beside, copies, rewinds, steps, tools, words
 from segue.memory.facts import Fact, Queued, Replied, Rewound, Row, Said, Stated
 
 _ROW_TYPES = ("user", "assistant", "system", "attachment", "summary", "progress")
@@ -49,8 +49,12 @@ def _skip_line(file: BinaryIO) -> int:
 
 def rows(path: str, offset: int = 0) -> Iterator[Row]:
     previous, has_branched = None, offset > 0
-    branch = ""
+    branch, kept_rows = "", copies.Copies(path, offset)
     for raw, start, end in raw_rows(path, offset):
+        if kept_rows.has(raw, start):
+            previous = raw.get("uuid")
+            yield Row([], 0, start, end, "")
+            continue
         facts = list(_facts(raw, start))
         if raw.get("uuid") and not raw.get("isSidechain"):
             has_branched = has_branched or raw.get("parentUuid") != previous
@@ -59,7 +63,8 @@ def rows(path: str, offset: int = 0) -> Iterator[Row]:
                 has_branched = False
                 if dropped := rewinds.dropped_before(path, raw, start):
                     kept = _keys(rewinds.ancestors(path, raw, start))
-                    facts.insert(0, Rewound("", list(_keys(dropped)), kept))
+                    undone = _keys(copies.with_originals(path, dropped, start))
+                    facts.insert(0, Rewound("", list(undone), kept))
                     branch = ""
         if facts and (now := _branch(raw)) not in ("", branch):
             branch = now
@@ -83,7 +88,8 @@ def _keys(found: Iterable[dict[str, Any]]) -> Iterator[str]:
 
 
 def contexts(path: str) -> Iterator[Context]:
-    return steps.contexts(raw for raw, _, _ in raw_rows(path))
+    kept_rows = copies.Copies(path)
+    return steps.contexts(raw for raw, start, _ in raw_rows(path) if not kept_rows.has(raw, start))
 
 
 def session_of(path: str) -> str:

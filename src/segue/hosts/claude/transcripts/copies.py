@@ -1,0 +1,65 @@
+"""The rows that a cut in place keeps are written again after it, under new ids."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from segue.hosts.claude import edge, tail
+from segue.hosts.claude.transcripts import rewinds
+
+Raw = dict[str, Any]
+
+_REACH = 400
+"""More rows than a cut keeps, with those that the host puts between them."""
+
+
+class Copies:
+    """Tells copies from news, for a reader that begins at `offset`."""
+
+    def __init__(self, path: str, offset: int = 0) -> None:
+        self._path = path
+        self._originals: dict[str, Raw] = {}
+        for line, distance in itertools.islice(tail.lines_backwards(path, offset), _REACH):
+            if any(map(_is_boundary, edge.objects(line) if b"compact_boundary" in line else ())):
+                self._look_before(offset - distance + 1)
+                break
+            if b'"usage"' in line and any(map(_is_new_response, edge.objects(line))):
+                break
+
+    def has(self, raw: Raw, start: int) -> bool:
+        """Each row is to be shown in its turn."""
+        if _is_boundary(raw):
+            self._look_before(start)
+        elif _is_new_response(raw):
+            self._originals = {}
+        elif self._originals and (original := self._originals.get(_mark(raw))):
+            return bool(original["uuid"] != raw.get("uuid"))
+        return False
+
+    def _look_before(self, start: int) -> None:
+        earlier = itertools.islice(rewinds.rows_before(self._path, start), _REACH)
+        self._originals = {mark: row for row in earlier if (mark := _mark(row))}
+
+
+def with_originals(path: str, dropped: list[Raw], start: int) -> Iterator[Raw]:
+    """A rewind to a prompt that was kept undoes the rows that it is a copy of."""
+    yield from dropped
+    marks = set(map(_mark, dropped)) - {""}
+    earlier = itertools.islice(rewinds.rows_before(path, start), len(dropped), None)
+    yield from (row for row in itertools.islice(earlier, _REACH) if _mark(row) in marks)
+
+
+def _is_boundary(raw: Raw) -> bool:
+    return raw.get("subtype") == "compact_boundary" and not raw.get("isSidechain")
+
+
+def _is_new_response(raw: Raw) -> bool:
+    """A copy's usage is zero."""
+    return raw.get("type") == "assistant" and edge.fill(edge.table(raw.get("message"))) > 0
+
+
+def _mark(raw: Raw) -> str:
+    """What a copy shares with its original."""
+    if raw.get("type") not in ("user", "assistant") or not raw.get("timestamp"):
+        return ""
+    return f"{raw['timestamp']} {edge.table(raw.get('message')).get('content')}"

@@ -1,0 +1,122 @@
+"""What the table's rows do in automatic mode, where the in-process module is the driver."""
+
+from __future__ import annotations
+
+from segue import texts
+from segue.display import tokens
+from segue.session import effects as fx
+from segue.session import events as ev
+from segue.session import timing
+from segue.session.changes import ASSISTED, begin_context, hand_in_notice, release, remark
+from segue.values import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from segue.session.changes import Effects
+    from segue.session.state import Session
+
+_MODULE_FAILED = f"Segue: a fault ended automatic handoffs, {ASSISTED}. `segue doctor` says why."
+_NO_MODULE = (
+    f"Segue: its module is not running here, {ASSISTED}, with no automatic handoffs. "
+    "`segue doctor` says why."
+)
+
+
+def miss_module(s: Session, e: object) -> Effects:
+    s.mode.module_seen = True
+    s.handoff.pending_notice = f"{_NO_MODULE} {s.handoff.pending_notice}".strip()
+    return hand_in_notice(s, e)
+
+
+def see_module(s: Session, e: ev.ModuleHeard) -> None:
+    s.mode.module_seen, s.meter.cost = True, max(s.meter.cost, e.cost)
+    s.mode.way = e.way if s.driver == "auto" and s.settings.handoff != "clear" else ""
+
+
+def give_module_charge(s: Session, e: ev.ModuleHeard) -> None:
+    s.mode.driver, s.context.told = "auto", 0
+    see_module(s, e)
+
+
+def switch_module_off(s: Session, _: object) -> Effects:
+    release(s)
+    return [fx.ToPerson(texts.AUTO_IS.format(state="off", other="on"))]
+
+
+def report_handoff(s: Session, e: ev.ModuleReported) -> Effects:
+    before, s.handoff.previous_fill = s.handoff.previous_fill, 0
+    after = tokens(e.tokens) if e.tokens else "an unknown fill"
+    line = f"Handed off to a fresh context, from {tokens(before)} to {after}."
+    return [fx.ToPerson(f"{line} /segue-auto off stops this.")]
+
+
+def prepare_handoff(_: Session, e: ev.ModuleOffered) -> Effects:
+    return [fx.PrepareHandoff(waits=e.at_end)]
+
+
+def count_progress(s: Session, e: ev.Checkpointed) -> None:
+    s.mode.contexts_without_progress = 0 if e.progress else s.mode.contexts_without_progress + 1
+    if e.waits:
+        s.handoff.after_clear = "wait"  # No turn follows, so the /clear's hooks deliver the brief.
+
+
+def lose_patience(s: Session, _: object) -> Effects:
+    contexts = s.mode.contexts_without_progress + 1
+    return _fall_back(s, f"{contexts} contexts in a row made no progress")
+
+
+def find_no_room(s: Session, _: object) -> Effects:
+    return _fall_back(s, "a fresh context has no room to work")
+
+
+def _fall_back(s: Session, reason: str) -> Effects:
+    release(s)
+    s.mode.gave_up = True
+    return [fx.ToPerson(f"This session goes on in assisted mode: {reason}.")]
+
+
+def hand_brief_to_module(s: Session, e: ev.BriefReady) -> Effects:
+    s.handoff.after_clear, s.context.fill = "go", e.fill or s.context.fill
+    if s.background.forks and not s.background.has_note:
+        s.mode.cannot_fork = s.mode.way == "clear"
+    return [fx.DeliverBrief()]
+
+
+def lose_module(s: Session, _: object) -> None:
+    release(s)
+    s.mode.gave_up = True
+    remark(s, ev.Remarked(_MODULE_FAILED))
+
+
+def begin_fork(s: Session, _: object) -> Effects:
+    s.mode.forks_begun += 1
+    s.background.forks, s.background.writing = s.background.forks + 1, s.mode.forks_begun
+    s.background.forked_at, s.background.unseen_words = s.context.fill, False
+    return [fx.Fork(s.background.writing)]
+
+
+def end_fork(s: Session, e: ev.ForkEnded) -> None:
+    s.background.writing = 0
+    if e.gave_note:
+        s.background.has_note, s.background.noted_at = True, s.background.forked_at
+        s.background.is_outdated = s.background.unseen_words
+    elif s.mode.way == "clear" and not (s.background.has_note or timing.can_fork(s)):
+        s.mode.cannot_fork = True
+
+
+def keep_unasked_note(s: Session, e: ev.NoteTaken) -> Effects:
+    s.background.has_note, s.background.noted_at = True, s.context.fill
+    s.background.is_outdated = False
+    return [fx.Signal("note", e.status)]
+
+
+def compact_now(_: Session, __: object) -> Effects:
+    return [fx.Compact()]
+
+
+def cut_in_place(s: Session, e: ev.CutInPlace) -> Effects:
+    """This is a handoff, so a workflow's rules for a compaction do not apply."""
+    trigger, stopped = s.compaction.trigger, s.turn.stopped
+    begin_context(s, e.at, e.last_measured)
+    if stopped == "person":
+        s.turn.stopped = stopped
+    return [fx.Signal("cut", trigger)]
