@@ -38,6 +38,9 @@ BEGUN, ADVICE = ev.Assigned("r", "/p"), ev.AdviceDue(NOTE, is_planning=False)
 BATCH, BASH = ev.BatchEnded(True, False), ev.ToolWanted("t", "other", NOTE)
 RUN, WATCH = (ev.Claimed("r", "/p", driver, {}) for driver in ("run", "tmux"))
 AUTO = (BEGUN, configured(auto=True), ev.ModuleHeard(""))
+IN_PLACE = (BEGUN, configured(auto=True), ev.ModuleHeard("", "in_place"))
+MANAGED = (BEGUN, configured(auto=True), ev.ModuleHeard("", "clear"))
+FORK, NOTED, AT_END = ev.ForkOffered(), ev.ForkEnded(0, True), ev.ModuleOffered(True)
 COMPACTING, COMPACTED = ev.Compacting(Compaction("auto", "90%"), 1), ev.Compacted("now", 1)
 BEFORE = [
     after(*events)[0]
@@ -48,6 +51,7 @@ BEFORE = [
         [RUN, ev.DriverLost()],
         [WATCH, ev.ClearWanted(True)],
         [*AUTO, ev.NoteTaken("continue"), BATCH, ev.BriefReady(150_000)],
+        [*MANAGED, measured(135_000), FORK, NOTED, BATCH, ev.BriefReady(135_000)],
     )
 ]
 EVENTS = [
@@ -68,6 +72,8 @@ EVENTS = [
     *(*map(ev.ModuleHeard, ("", "on", "off")), ev.ModuleOffered(True), ev.ModuleOffered(False)),
     *(ev.Checkpointed(False, 1, False), ev.Checkpointed(True, 3, True), ev.BriefReady(1)),
     *(ev.PersonAnswered(), ev.TimedOut(), ev.PromptQueued("Go on."), ev.ClearWanted(True)),
+    *(IN_PLACE[-1], MANAGED[-1], FORK, ev.ForkOffered("auto"), ev.ForkOffered("manual", True)),
+    *(NOTED, ev.ForkEnded(), ev.ForkEnded(1, True), ev.CutInPlace("now", 1), measured(130_000)),
 ]
 
 
@@ -78,7 +84,7 @@ def walks():
     for seed in range(700):
         chance, session, steps = random.Random(seed), Session.new("s"), []
         if seed % 2:
-            session = after(*AUTO)[0]
+            session = after(*chance.choice((AUTO, AUTO, IN_PLACE, MANAGED)))[0]
         for event in chance.choices(EVENTS, k=50):
             for _ in range(chance.choice((1, 1, 2))):
                 stored = saved.encode(session)
@@ -186,6 +192,55 @@ def test_a_session_is_stored_whole(steps):
 def test_what_follows_from_some_events(events, phase, effects):
     session, last = after(*events)
     assert (session.phase, [type(effect) for effect in last]) == (phase, effects)
+
+
+NEAR, PAST, LAST, SPOKE = *map(measured, (130_000, 135_000, 160_000)), ev.Prompted("user")
+
+
+@pytest.mark.parametrize(
+    ("events", "flags"),
+    [
+        ([measured(100_000)], []),
+        ([NEAR], ["due"]),
+        ([NEAR, FORK], []),
+        ([NEAR, FORK, NOTED], []),
+        ([NEAR, FORK, NOTED, SPOKE], ["due"]),
+        ([NEAR, FORK, SPOKE, NOTED], ["due"]),
+        ([NEAR, *[FORK, NOTED, SPOKE] * 2], []),
+        ([NEAR, *[FORK, NOTED, SPOKE] * 2, PAST], ["due"]),
+        ([NEAR, FORK, PAST], []),
+        ([NEAR, FORK, NOTED, PAST], ["cut"]),
+        ([NEAR, FORK, NOTED, measured(155_000)], ["due"]),
+        ([NEAR, FORK, LAST], ["cut"]),
+        ([PAST, *[FORK, ev.ForkEnded()] * 3], ["cut"]),
+        ([PAST, FORK, NOTED, COMPACTING, ev.CutInPlace("now", 1)], []),
+    ],
+)
+def test_when_a_fork_is_due_and_when_the_cut(events, flags):
+    found = saved.flags(after(*IN_PLACE, *events)[0])
+    assert [name for name in ("due", "cut") if found[name]] == flags
+
+
+@pytest.mark.parametrize(
+    ("events", "effects"),
+    [
+        ([NEAR, FORK, NOTED], []),
+        ([PAST, FORK], [fx.Compact(after_fork=True)]),
+        ([PAST, FORK, NOTED], [fx.Compact(after_fork=False)]),
+    ],
+)
+def test_the_end_of_a_turn_is_taken_for_the_cut(events, effects):
+    assert after(*IN_PLACE, *events, AT_END)[1] == effects
+
+
+def test_beside_the_work_the_model_is_asked_nothing_and_forks_are_few(steps):
+    forks = 0
+    for session, event, following, effects in steps:
+        assert following.background.forks <= 3
+        forks += has(effects, fx.Fork)
+        if session.phase == "background" and isinstance(event, ev.ToolWanted | ev.AdviceDue):
+            assert not any(has(effects, kind) for kind in (fx.Deny, fx.ToModel, fx.EndTurn))
+    assert forks > 100
 
 
 def test_only_the_machine_changes_a_session():

@@ -109,8 +109,9 @@ def keep_unasked_note(s: Session, e: ev.NoteTaken) -> Effects:
     return [fx.Signal("note", e.status)]
 
 
-def compact_now(_: Session, __: object) -> Effects:
-    return [fx.Compact()]
+def compact(s: Session, _: object) -> Effects:
+    """Nobody is kept waiting between turns, so a note that is on its way is worth having."""
+    return [fx.Compact(after_fork=bool(s.background.writing))]
 
 
 def cut_in_place(s: Session, e: ev.CutInPlace) -> Effects:

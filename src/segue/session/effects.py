@@ -54,7 +54,9 @@ class Fork(Effect):
 
 
 class Compact(Effect):
-    """Have the host compact now, so that the module can replace its summary."""
+    """Have the host compact, so that the module can replace its summary."""
+
+    after_fork: bool
 
 
 class PrepareHandoff(Effect):

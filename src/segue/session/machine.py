@@ -110,7 +110,8 @@ def _should_fork(s: Session, e: ev.ForkOffered) -> bool:
 
 
 def _should_compact(s: Session, e: ev.ModuleOffered) -> bool:
-    return e.at_end and s.mode.way == "in_place" and timing.wants_cut(s)
+    is_past_bound = s.background.stretch in ("past", "last")
+    return e.at_end and s.mode.way == "in_place" and is_past_bound
 
 
 def _is_out_of_patience(s: Session, e: ev.Checkpointed) -> bool:
@@ -210,7 +211,7 @@ TABLE = (
     Row(ev.ForkOffered, DRIVEN, "a fork writes the note", auto.begin_fork, when=_should_fork),
     Row(ev.ForkEnded, KNOWN, "the fork has ended", auto.end_fork, ("working",),
         lambda s, e: s.background.writing and e.number in (0, s.background.writing)),
-    Row(ev.ModuleOffered, BACKGROUND, "cut at the end of the turn", auto.compact_now,
+    Row(ev.ModuleOffered, BACKGROUND, "cut at the end of the turn", auto.compact,
         when=_should_compact),
     Row(ev.CutInPlace, DRIVEN, "cut in place", auto.cut_in_place, UNASKED,
         lambda s, e: s.compaction.trigger),

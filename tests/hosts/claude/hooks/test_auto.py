@@ -1,4 +1,4 @@
-"""Automatic handoffs inside plain Claude Code, after `segue install --auto`."""
+"""Automatic handoffs inside plain Claude Code, by clearing: `handoff = "clear"`."""
 
 import json
 import re
@@ -16,7 +16,7 @@ NO_TMUX = ("env", "-u", "TMUX", "-u", "TMUX_PANE")
 
 @pytest.fixture(autouse=True)
 def automatic(rig):
-    rig.env["CTX_WARN_TOKENS"] = "175000"
+    rig.env |= {"CTX_WARN_TOKENS": "175000", "SEGUE_HANDOFF": "clear"}
     assert "automatic mode" in rig.segue("install", "--auto").out
 
 

@@ -82,13 +82,15 @@ def _steps_to_skip(r: Reaction) -> Orders:
 def _at_boundary(r: Reaction, raw: dict[str, Any], *, at_end: bool) -> Orders:
     if at_end and r.session.phase == "background":
         _measure(r, edge.count(raw.get("tokens")))
-    if not raw.get("has_forked") and (orders := _fork(r, ev.ForkOffered())):
-        return orders
+    forked = {} if raw.get("has_forked") else _fork(r, ev.ForkOffered())
+    if forked.get("again"):
+        return forked
     effects = r.send(ev.ModuleOffered(at_end))
-    if fx.Compact() in effects:
-        return {"compact": True}
+    for effect in effects:
+        if isinstance(effect, fx.Compact):
+            return forked | {"compact": "after_fork" if effect.after_fork else "now"}
     if fx.PrepareHandoff(at_end) not in effects:
-        return {}
+        return forked
     from segue.reactions import automatic
 
     if (prompt := automatic.hand_off(r, waits=at_end)) is None:

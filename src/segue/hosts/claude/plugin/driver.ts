@@ -23,7 +23,8 @@ type Orders = {
   again?: boolean
   /** For the model, after its next tools. */
   addendum?: string
-  compact?: boolean
+  /** At the end of a turn: cut now, or ask again when the fork has ended. */
+  compact?: 'now' | 'after_fork'
   /** What replaces the conversation: a line, its last `keep` rows, and the brief out of sight. */
   cut?: { line: string; keep: number; brief: string }
   /** A fresh session, started by the `brief` itself or by a `prompt` that follows the hooks' brief. */
@@ -49,7 +50,8 @@ let isFar = false
 let stepsSinceCut = STEPS_BETWEEN_CUTS
 /** A fork sees the conversation as it was at this time. */
 let sentAt = 0
-const forks = new Set<AbortController>()
+const forks = new Map<AbortController, Promise<void>>()
+let endIdleness = () => {}
 /** The session's cost after the newest response, so that the rest of its growth is the fork's. */
 let costBefore = 0
 let ownWindow: { size?: string; percent?: string } | undefined
@@ -100,26 +102,32 @@ async function ask($: EngineInterface, event: string, timeoutMs: number, more = 
 /** Asks at a boundary, where the work waits for the answer, and starts any fork that is wanted. */
 async function consult($: EngineInterface, event: string, more = {}): Promise<Orders> {
   const orders = await ask($, event, HANDOFF_MS, { ...more, is_writing: forks.size > 0 })
-  if (orders.fork) void writeNote($, orders.fork)
+  if (orders.fork) {
+    const own = new AbortController()
+    forks.set(own, writeNote($, orders.fork, own.signal).finally(() => forks.delete(own)))
+  }
   return orders.again ? ask($, event, HANDOFF_MS, { ...more, has_forked: true }) : orders
 }
 
-async function writeNote($: EngineInterface, fork: Fork): Promise<void> {
-  const [own, sawUntil] = [new AbortController(), sentAt]
-  forks.add(own)
+async function writeNote($: EngineInterface, fork: Fork, signal: AbortSignal): Promise<void> {
+  const sawUntil = sentAt
   try {
     costBefore = await cost($)
     const reply = await $.model
-      .fork({ prompt: fork.prompt }, { signal: own.signal })
+      .fork({ prompt: fork.prompt }, { signal })
       .catch((error) => ({ reason: String(error) }))
     const forkCost = (await cost($)) - costBefore
     const outcome = { ticket: fork.ticket, reply, saw_until: sawUntil / 1000, fork_cost: forkCost }
     addendum = (await ask($, 'note', HANDOFF_MS, outcome)).addendum ?? addendum
   } catch {
     // The turn was interrupted. The next boundary tells Python that no fork is under way.
-  } finally {
-    forks.delete(own)
   }
+}
+
+/** The person can go on meanwhile, and then the cut is left for a later boundary. */
+async function isIdleAfterForks(): Promise<boolean> {
+  const spoken = new Promise<boolean>((resolve) => (endIdleness = () => resolve(false)))
+  return Promise.race([spoken, Promise.all(forks.values()).then(() => true)])
 }
 
 function concernsSegue(calls: string): boolean {
@@ -194,6 +202,16 @@ export const register: Register = (on) => {
     if (said === 'on' || said === 'off') wish = said
     await ask($, 'switch', QUICK_MS)
     return {}
+  })
+
+  on('prompt.submit', ($, e, next) => {
+    endIdleness()
+    return next(e)
+  })
+
+  on('command.run', ($, e, next) => {
+    endIdleness()
+    return next(e)
   })
 
   on('classic.SessionStart', async ($, e, next) => {
@@ -273,15 +291,20 @@ export const register: Register = (on) => {
     let orders = prepared
     prepared = undefined
     if (e.reason === 'answer') sentAt = Date.now()
-    if (!orders && !attended) forks.forEach((fork) => fork.abort()) // -p would wait for them.
+    if (!orders && !attended) forks.forEach((_, fork) => fork.abort()) // -p would wait for them.
     if (ownWindow) await restoreWindow($)
     if (!orders && attended && e.reason === 'answer') {
       const isWanted = (attends && !isFar) || (await isFlagged($, 'due'))
       if (isWanted) orders = await consult($, 'end', { tokens: fill })
     }
-    if (orders?.compact) void $.session.compact().catch(() => {}) // A new turn may have begun.
     // Under -p, anything awaited between here and the command lets the process exit first.
     if (orders?.clear) void handOff($, orders).catch((error) => giveUp($, error, false))
-    return next(e)
+    const result = await next(e)
+    while (orders?.compact === 'after_fork' && forks.size && (await isIdleAfterForks())) {
+      orders = await consult($, 'end', { tokens: fill })
+    }
+    // Called from outside a live hook, this would skip Segue's own and bring on a summary.
+    if (orders?.compact === 'now' && !next.signal.aborted) void $.session.compact().catch(() => {})
+    return result
   })
 }

@@ -48,7 +48,7 @@ if [ ! -e "$session.driven" ]; then
   [ "$1 ${{INSIDE_SEGUE_CALM:-no}}" = "PostToolBatch $CLAUDE_CODE_SESSION_ID" ] && exit 0
   [ -e "$session.hung" ] && case $1 in *Tool*|Stop*) exit 0; esac
 fi
-[ "$1 $INSIDE_SEGUE_CUT" = "SessionStart $CLAUDE_CODE_SESSION_ID" ] && exit 0
+[ "$1 ${{INSIDE_SEGUE_CUT:-no}}" = "SessionStart $CLAUDE_CODE_SESSION_ID" ] && exit 0
 if [ -n "$INSIDE_SEGUE_HANDOFF" ] || [ -e "$SEGUE_RUN_FOLDER/clearing" ]; then
   case $1$2 in SessionEnd|SessionStart[2-9]) exit 0; esac
 fi
