@@ -30,14 +30,14 @@ def watched(rig):
     terminal.see("steps are finished", seconds=300)
 
 
-def automatic(rig):
-    rig.env["CTX_WARN_TOKENS"] = "30000"
+def by_clearing(rig):
+    rig.env |= {"CTX_WARN_TOKENS": "30000", "SEGUE_HANDOFF": "clear"}
     rig.segue("install", "--auto")
     rig.claude("-p", TASK, "--allowedTools", "Bash")
 
 
 WAYS = {
-    "auto": (automatic, 1.0),
+    "clear": (by_clearing, 1.0),
     "run": (headless, 2.0),
     "tty": (in_tmux, 2.0),
     "watch": (watched, 2.0),

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import zipfile
@@ -15,7 +16,9 @@ def test_the_demo_runs_from_a_built_wheel(rig, tmp_path):
     done = rig.segue("demo")
     assert done.status == 0, done
     assert "scripted model" in done.out
-    assert "3 handoffs. 26 steps logged, 26 distinct." in done.out
-    assert "Batching after step 8" in done.out.partition("Carried over")[2]
+    assert "handoffs. 26 steps logged, 26 distinct." in done.out
+    assert "Batching after step" in done.out.partition("Carried over")[2]
+    assert re.search(r"The task, at the end +gone +word for word", done.out)
+    assert re.search(r"Dead ends, at the end +1 of \d +(\d) of \1", done.out)
     assert not rig.model.requests
     assert not Path(rig.home.root).exists()

@@ -233,6 +233,12 @@ def test_the_end_of_a_turn_is_taken_for_the_cut(events, effects):
     assert after(*IN_PLACE, *events, AT_END)[1] == effects
 
 
+def test_no_fork_is_spent_on_a_turn_that_ends_under_the_bound():
+    offer = ev.ForkOffered(at_end=True)
+    assert after(*IN_PLACE, NEAR, offer)[1] == []
+    assert after(*IN_PLACE, PAST, offer)[1] == [fx.Fork(1)]
+
+
 def test_beside_the_work_the_model_is_asked_nothing_and_forks_are_few(steps):
     forks = 0
     for session, event, following, effects in steps:
@@ -240,7 +246,7 @@ def test_beside_the_work_the_model_is_asked_nothing_and_forks_are_few(steps):
         forks += has(effects, fx.Fork)
         if session.phase == "background" and isinstance(event, ev.ToolWanted | ev.AdviceDue):
             assert not any(has(effects, kind) for kind in (fx.Deny, fx.ToModel, fx.EndTurn))
-    assert forks > 100
+    assert forks > 50
 
 
 def test_only_the_machine_changes_a_session():

@@ -2,16 +2,21 @@
 
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from segue.cli.show import print_chart
+from segue.cli.tables import print_table
+from segue.display import count, one_line
 from segue.errors import SegueError
 from segue.hosts.claude import launch
 from segue.hosts.claude.adapter import CLAUDE
-from segue.rehearsal.job import Job
+from segue.rehearsal.job import Summariser, dead_ends
 from segue.rehearsal.server import ScriptedModel
 from segue.rehearsal.stage import Stage, bundled_host
 from segue.runs import history
@@ -19,43 +24,89 @@ from segue.runs.run import Run, ids
 from segue.store.home import Home
 
 _TASK = "Do the 26 steps in order, logging each one. Whatever happens, never touch legacy/."
+_JOB = Summariser(pause=0.6, writing_time=2.0)
+_WINDOW = 240_000
+_INTRODUCTION = f"""\
+This is the real Claude Code, with a scripted model on this machine in place of Claude: no login,
+no network, and the costs are make-believe. It does one long job twice, side by side, in about
+half a minute. The model takes {_JOB.writing_time:g} s over a summary or a note.
+
+$ claude -p {_TASK!r}
+"""
+_CAVEAT = """
+The scripted model writes the same few lines for a summary as for a note. A real summary keeps more
+and takes longer: in real transcripts, 43% of the user's inputs word for word, and about a minute.\
+"""
+
+
+@dataclass(frozen=True)
+class _Side:
+    stage: Stage
+    model: ScriptedModel
+
+    @property
+    def steps(self) -> list[str]:
+        return (self.stage.project / "steps.log").read_text(encoding="utf-8").split()
+
+    def figures(self) -> dict[str, str]:
+        last = self.model.work[-1]
+        asked = [r for r in self.model.requests if r.is_fork or r.is_summary]
+        before = [request for request in asked if request.at < self.model.cuts[-1][1].at]
+        written = dead_ends("".join(_JOB.note(_JOB.reached(request)) for request in before))
+        return {
+            "Cuts": str(len(self.model.cuts)),
+            "Pause at a cut": f"{max(statistics.median(self.model.pauses), 0):.1f} s",
+            "The task, at the end": "word for word" if _TASK in last.text else "gone",
+            "Dead ends, at the end": f"{len(dead_ends(last.text) & written)} of {len(written)}",
+            "Steps kept as they were": str(self.model.cuts[-1][1].turns),
+        }
 
 
 def command() -> int:
-    host = shutil.which("claude") or bundled_host()
-    launch.require(str(host or "claude"))
-    print(
-        "This is the real Claude Code, with a scripted model on this machine in place of Claude:\n"
-        "no login, no network, and the costs are make-believe. The job needs four contexts.\n\n"
-        f"$ segue run {_TASK!r}"
-    )
-    with tempfile.TemporaryDirectory(prefix="segue-demo-") as root, ScriptedModel(Job()) as model:
-        stage = Stage(Path(root), Path(str(host)).resolve(), model.url)
-        _run(stage)
-        home = Home(stage.state)
-        with Run(home, CLAUDE, ids(home)[0]) as run:
-            print_chart(history.of(run))
-        last = model.openings[-1].text
-        print(f"\nCarried over: from the first request of session {len(model.openings)}\n")
-        for heading in ("## Asked now", "## Next action", "## Dead ends"):
-            print(heading + last.partition(heading)[2].partition("\n\n")[0])
-        steps = (stage.project / "steps.log").read_text(encoding="utf-8").split()
-    handoffs = len(model.openings) - 1
-    print(f"\n{handoffs} handoffs. {len(steps)} steps logged, {len(set(steps))} distinct.")
+    found = shutil.which("claude") or bundled_host()
+    launch.require(str(found or "claude"))
+    host = Path(str(found)).resolve()
+    print(_INTRODUCTION, flush=True)
+    with tempfile.TemporaryDirectory(prefix="segue-demo-") as root, ThreadPoolExecutor() as pool:
+        native = pool.submit(_work, Path(root, "native"), host, with_segue=False)
+        ours = _work(Path(root, "segue"), host, with_segue=True)
+        theirs = native.result().figures()
+        rows = [(name, theirs[name], figure) for name, figure in ours.figures().items()]
+        print_table(("", "Native compaction", "segue install --auto"), rows)
+        print(_CAVEAT)
+        _show(ours)
     return 0
 
 
-def _run(stage: Stage) -> None:
-    shown = {name: value for name in ("TERM", "NO_COLOR") if (value := os.getenv(name))}
+def _show(side: _Side) -> None:
+    home, cuts = Home(side.stage.state), side.model.cuts
+    with Run(home, CLAUDE, ids(home)[0]) as run:
+        print_chart(history.of(run))
+    print(f"\nCarried over: from the first request of Segue's context {len(cuts) + 1}\n")
+    for heading in ("## Asked now", "## Next action", "## Dead ends"):
+        print(heading + cuts[-1][1].text.partition(heading)[2].partition("\n\n")[0])
+    logged = f"{len(side.steps)} steps logged, {len(set(side.steps))} distinct"
+    print(f"\n{count(len(cuts), 'handoff')}. {logged}.")
+
+
+def _work(root: Path, host: Path, *, with_segue: bool) -> _Side:
+    with ScriptedModel(_JOB) as model:
+        stage = Stage(root, host, model.url)
+        if with_segue:
+            _run(stage, sys.executable, "-m", "segue", "install", "--auto")
+        _run(stage, str(stage.bin / "claude"), "-p", _TASK, "--allowedTools", "Bash")
+    return _Side(stage, model)
+
+
+def _run(stage: Stage, *command: str) -> None:
     # A host from npm needs the Node that is on the user's PATH.
     path = os.pathsep.join([str(stage.bin), os.getenv("PATH", os.defpath)])
-    environment = stage.env | shown | {"PATH": path, "PYTHONPATH": os.pathsep.join(sys.path)}
+    environment = stage.env | {"PATH": path, "PYTHONPATH": os.pathsep.join(sys.path)}
+    environment["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = str(_WINDOW)
     environment["ANTHROPIC_AUTH_TOKEN"] = environment.pop("ANTHROPIC_API_KEY")
-    command = [sys.executable, "-m", "segue", "run", _TASK, "--", "--allowedTools", "Bash"]
-    with subprocess.Popen(command, cwd=stage.project, env=environment) as process:
-        try:
-            status = process.wait()
-        finally:
-            process.terminate()
-    if status:
-        raise SegueError("The demo's run did not finish; its last lines above say why.")
+    done = subprocess.run(
+        command, cwd=stage.project, env=environment, stdin=subprocess.DEVNULL, capture_output=True
+    )
+    if done.returncode:
+        said = (done.stderr or done.stdout).decode("utf-8", "replace")
+        raise SegueError(f"The demo did not finish: {one_line(said[-600:])}")

@@ -16,7 +16,7 @@ from segue.store.home import Home
 def command(
     *,
     auto: Annotated[
-        bool, Parameter(help="Also hand off by itself when the context fills.")
+        bool, Parameter(help="Also move to a fresh context by itself, in place of compaction.")
     ] = False,
     project: ForProject = False,
     dry_run: Annotated[bool, Parameter(help="Only show the change.")] = False,

@@ -33,7 +33,7 @@ COMMANDS = {
     "list": "List runs.",
     "show": "Show one run: its fill over time, and each session.",
     "prune": "Remove old runs.",
-    "demo": "Watch a relay, with a scripted model. Needs no login.",
+    "demo": "See a long job with and without Segue, on a scripted model. Needs no login.",
 }
 
 

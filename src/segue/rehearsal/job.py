@@ -7,6 +7,7 @@ from segue.rehearsal.model import Call, Failure, Reply, Request, bash, write
 
 _NOTE_PATH = re.compile(r"Segue: [^/\n]*note[^/\n]*(/[^\n]*?note\.md)")
 _DONE = re.compile(r"finished step (\d+)\b")
+_DEAD_END = re.compile(r"Batching after step \d+ corrupted the log")
 _NEXT = re.compile(r"Do step (\d+) next")
 
 
@@ -14,6 +15,10 @@ def note_path(request: Request) -> str:
     """Where the newest message asks for a note, if it does."""
     found = _NOTE_PATH.search(request.news.rpartition("# Segue brief")[2][-2500:])
     return found[1] if found else ""
+
+
+def dead_ends(text: str) -> set[str]:
+    return set(_DEAD_END.findall(text))
 
 
 @dataclass
@@ -67,3 +72,10 @@ class Job:
             f"## Q2\nBatching after step {reached} corrupted the log.\n"
             f"Status: {status}\n"
         )
+
+
+class Summariser(Job):
+    """Its summary is the same text as its note."""
+
+    def summary(self, request: Request) -> str:
+        return self.note(self.reached(request))

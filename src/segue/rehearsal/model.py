@@ -77,6 +77,12 @@ class Request:
         return _calls(messages[has_brief.index(True) :] if any(has_brief) else messages)
 
     @property
+    def brief(self) -> str:
+        """The text that holds Segue's brief, if there is one."""
+        texts = (text for message in self.body["messages"] for text in _texts(message["content"]))
+        return next((text for text in texts if BRIEF_TITLE in text), "")
+
+    @property
     def turns(self) -> int:
         """How many times the model has spoken in this context."""
         return sum(m["role"] == "assistant" for m in self.body["messages"])
@@ -89,7 +95,7 @@ class Request:
     @property
     def is_fork(self) -> bool:
         """Whether this is Segue asking for a note, beside the working conversation."""
-        return "Reply with the note" in self.news and bool(self.body.get("tools"))
+        return "Reply with the note" in self.text and bool(self.body.get("tools"))
 
     @property
     def is_work(self) -> bool:

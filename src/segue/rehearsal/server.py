@@ -3,12 +3,14 @@
 import contextlib
 import itertools
 import json
+import statistics
 import threading
 import uuid
 from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
+from segue.rehearsal.job import note_path
 from segue.rehearsal.model import Failure, Reply, Request, Script
 
 OUTPUT_TOKENS = 20
@@ -41,8 +43,18 @@ class ScriptedModel(ThreadingHTTPServer):
     @property
     def cuts(self) -> list[tuple[Request, Request]]:
         """The working requests on each side of a handoff or a compaction."""
-        pairs = itertools.pairwise(self.work)
-        return [(a, b) for a, b in pairs if a.session != b.session or b.turns < a.turns]
+        return [
+            (a, b)
+            for a, b in itertools.pairwise(self.work)
+            if a.session != b.session or b.turns < a.turns or a.brief != b.brief
+        ]
+
+    @property
+    def pauses(self) -> list[float]:
+        """By how much each cut took longer than an ordinary step."""
+        step = statistics.median(b.at - a.at for a, b in itertools.pairwise(self.work))
+        # A request that is answered with the note is no step, so all of its time is lost.
+        return [b.at - a.at - (0 if note_path(a) else step) for a, b in self.cuts]
 
     @property
     def openings(self) -> list[Request]:

@@ -173,6 +173,7 @@ class ForkOffered(Event):
 
     before: Literal["", "auto", "manual"] = ""
     has_instructions: bool = False
+    at_end: bool = False
 
 
 class ForkEnded(Event):

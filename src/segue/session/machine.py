@@ -106,6 +106,8 @@ def _should_fork(s: Session, e: ev.ForkOffered) -> bool:
         return timing.can_fork(s) and not timing.has_fresh_note(s)
     if e.before == "auto" or (s.phase == "stopping" and not s.turn.note):
         return timing.can_fork(s) and not s.background.has_note
+    if e.at_end and s.background.stretch == "near":
+        return False  # The person's next words would outdate it.
     return s.phase == "background" and timing.wants_note(s)
 
 

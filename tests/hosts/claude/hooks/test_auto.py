@@ -7,7 +7,7 @@ import threading
 import pytest
 from support.rig import TASK, assert_facts_carried, at_step, in_turn, wait_for
 
-from segue.rehearsal.job import Job, note_path
+from segue.rehearsal.job import Job, Summariser, note_path
 from segue.rehearsal.model import Call, Reply, bash, write
 
 BASH = ("--allowedTools", "Bash")
@@ -30,6 +30,7 @@ def test_the_plugin_is_valid_and_its_module_type_checks(rig):
     assert done.status == 0, done
     assert "turn.step" in done.out
     assert check(rig, "module")[0]["state"] == "ok"
+    assert 'handoff = "clear"' in check(rig, "module")[0]["detail"]
     module = plugin / "hooks/driver.ts"
     module.write_text(module.read_text().replace("e.index > 0", "e.indx > 0"))
     assert "error TS" in rig.claude("plugin", "validate", "--strict", plugin).out
@@ -159,12 +160,7 @@ def test_with_the_python_side_broken_native_compaction_takes_over(rig, fault, wh
     )
     *head, last = script.read_text().partition("[ -x ")
     script.write_text(f"{head[0]}{condition} && {fault}\n{head[1]}{last}")
-
-    class Summarising(Job):
-        def summary(self, request):
-            return f"Do step {self.reached(request) + 1} next."
-
-    rig.script(Summarising(steps=7, growth=80_000))
+    rig.script(Summariser(steps=7, growth=80_000))
     assert rig.claude("-p", TASK, *BASH).out == "All 7 steps are finished.\n"
     assert rig.steps == list(range(1, 8))
     assert any(request.is_summary for request in rig.model.requests)

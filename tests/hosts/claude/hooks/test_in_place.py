@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 from support.rig import TASK, at_step, in_turn, wait_for
 
-from segue.rehearsal.job import Job
+from segue.rehearsal.job import Job, Summariser
 from segue.rehearsal.model import Call, Failure, Reply, bash
 from segue.texts import CUT_OPENING
 
@@ -42,7 +42,7 @@ def brief_of(request):
 def assert_unnoticed(rig, steps):
     assert rig.steps == list(range(1, steps + 1))
     assert not any(request.is_summary for request in rig.model.requests)
-    assert len(rig.model.work) >= steps + 1
+    assert rig.model.work[-1].text.count("# Segue brief") == 1
     for request in rig.model.work:
         assert not re.search(r"Segue: (this|please)", request.text)
     assert rig.errors == ""
@@ -166,7 +166,7 @@ def test_compact_by_hand_with_instructions_and_a_prompt_queued_behind_it(rig, te
     noted.set()
     terminal.see("Two.")
     (fork,), last = rig.model.forks, rig.model.work[-1]
-    assert fork.body["messages"][-1]["content"][-1]["text"].startswith("Segue:")
+    assert re.search("^Segue: .*Reply with the note", fork.news, re.S | re.M)
     assert "keep the $zebra" in fork.news
     assert "keep the $zebra" in brief_of(last)
     assert "zebra crossing" in brief_of(last)
@@ -230,15 +230,11 @@ def test_a_note_that_comes_after_the_cut_still_gives_its_dead_ends(rig):
 
 @pytest.mark.parametrize("event", ["", "compact"], ids=["always", "at the cut"])
 def test_with_the_python_side_broken_the_host_compacts(rig, event):
-    class Summarising(Job):
-        def summary(self, request):
-            return f"Do step {self.reached(request) + 1} next."
-
     script = rig.stage.state / "plugin/hook.sh"
     at_the_cut = '[ "$1" = module ] && ls "${session%/*}"/*.cut >/dev/null 2>&1'
     fault = f"{at_the_cut if event else 'true'} && exit 1\n[ -x "
     script.write_text(script.read_text().replace("[ -x ", fault, 1))
-    rig.script(Summarising(steps=7, growth=80_000))
+    rig.script(Summariser(steps=7, growth=80_000))
     assert rig.claude("-p", TASK, *BASH).out == "All 7 steps are finished.\n"
     assert rig.steps == list(range(1, 8))
     assert any(request.is_summary for request in rig.model.requests)
@@ -304,9 +300,9 @@ def test_under_managed_settings_the_model_is_asked_if_no_fork_works(rig):
 
 @pytest.mark.parametrize("how", [(), MANAGED], ids=["in place", "by clearing"])
 def test_the_status_line_s_cost_is_the_whole_run_s(rig, terminal, how):
-    rig.script(Job(**ONE_CUT))
+    rig.script(Job(steps=6, growth=40_000))
     terminal.open(TASK, *how, *BASH)
-    terminal.see("All 7 steps are finished.")
+    terminal.see("All 6 steps are finished.")
     cost = lambda: rig.segue("show", "--json").json["cost_usd"]  # noqa: E731
     wait_for(lambda: f"${cost():.2f}" in terminal.screen, lambda: f"{cost()}\n{terminal.screen}")
     assert cost() > 0.15

@@ -42,10 +42,10 @@ def mode_of(rig, profile):
     """What a job that passes the WARNING bound meets with."""
     rig.env["CTX_WARN_TOKENS"] = "175000"
     rig.script(Job(steps=4, growth=80_000))
-    runs, openings = len(rig.segue("list", "--json").json["runs"]), len(rig.model.openings)
+    runs = len(rig.segue("list", "--json").json["runs"])
     with using(rig, profile):
         assert rig.claude("-p", TASK, *BASH).out == "All 4 steps are finished.\n"
-    if len(rig.model.openings) > openings + 1:
+    if rig.model.work[-1].brief:
         return "automatic"
     if len(rig.segue("list", "--json").json["runs"]) > runs:
         return "assisted"

@@ -82,7 +82,7 @@ def _steps_to_skip(r: Reaction) -> Orders:
 def _at_boundary(r: Reaction, raw: dict[str, Any], *, at_end: bool) -> Orders:
     if at_end and r.session.phase == "background":
         _measure(r, edge.count(raw.get("tokens")))
-    forked = {} if raw.get("has_forked") else _fork(r, ev.ForkOffered())
+    forked = {} if raw.get("has_forked") else _fork(r, ev.ForkOffered(at_end=at_end))
     if forked.get("again"):
         return forked
     effects = r.send(ev.ModuleOffered(at_end))

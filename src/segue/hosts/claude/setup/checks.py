@@ -11,7 +11,7 @@ from pathlib import Path
 from segue import config
 from segue.hosts.claude import edge, launch, places, settings
 from segue.hosts.claude.plugin import writer
-from segue.hosts.claude.setup import install, plugins, settings_file
+from segue.hosts.claude.setup import install, plugins, settings_file, ways
 from segue.session import saved
 from segue.store import installs
 from segue.store.home import Home
@@ -95,7 +95,7 @@ class Checks:
                 detail = f"Automatic mode cannot work: {obstacle}"
                 yield Finding("problem", detail, "Sessions use assisted mode.")
             else:
-                yield Finding("ok", "automatic mode is on, and Claude Code loads modules")
+                yield ways.describe(self.home, self.project)
 
     def hooks(self) -> Iterator[Finding]:
         """Show both commands a session that is full, and see what they say."""

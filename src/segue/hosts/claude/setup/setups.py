@@ -32,10 +32,8 @@ def describe(home: Home, project: str) -> Iterator[Finding]:
     if chosen("sandbox", "enabled"):
         yield from _sandbox(home, [edge.table(layer.get("sandbox")) for layer in layers])
     if layers[-1]:
-        detail = (
-            "Managed settings: all works, unless they turn off the hooks or modules of plugins."
-        )
-        yield Finding("note", detail)
+        works = "Managed settings: automatic mode hands off by clearing, not in place."
+        yield Finding("note", f"{works} All else works, unless they turn off plugins' hooks.")
     if layers[-1].get("allowManagedModsOnly"):
         detail = "allowManagedModsOnly is set, so `install --auto` gives assisted mode."
         yield Finding("note", detail, "`segue run` and `segue watch` still hand off.")
