@@ -212,6 +212,10 @@ LEAD_IN_PLACE = (
     "Any messages above are your last steps before it, kept as they were. Carry on from them, "
     "without a greeting or a recap, and repeat no step that is done."
 )
+LEAD_REWOUND = (
+    "The user has rewound the conversation to the messages above. Any later request or answer that "
+    "is listed here is withdrawn, and their newest message stands in its place."
+)
 LEAD_PLAN_ON = "Go on with the planning now, without a greeting or a recap."
 LEAD_RESUME = (
     "The user has asked for this work back. Go on with it, or if it is finished or waiting for "

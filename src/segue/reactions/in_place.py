@@ -55,6 +55,12 @@ def cut(r: Reaction, trigger: str, command: str, last_steps: Iterable[Fact]) -> 
     return Replacement(line, brief.text)
 
 
+def brief_again(r: Reaction) -> str:
+    """The host has yet to write the rewind down, so the ledger still has what it undid."""
+    with r.tracked.open_run(wait=3.0) as run:
+        return handover.prepare(run, r.tracked, lead=texts.LEAD_REWOUND, seconds=_SECONDS).text
+
+
 def _line(session: Session, fill: int) -> str:
     line = texts.CUT_OPENING + (f" at {tokens(fill)} tokens" if fill else "")
     if session.background.has_note:

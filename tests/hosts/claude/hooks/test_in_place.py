@@ -143,6 +143,27 @@ def test_the_end_of_a_turn_is_the_moment_and_the_session_resumes(rig, terminal):
     assert not any(request.is_summary for request in rig.model.requests)
 
 
+def test_a_rewind_to_a_kept_prompt_brings_the_brief_again(rig, terminal):
+    talk = in_turn(Reply("One."), Reply("Two.", fill=180_000), Reply("Three."), Reply("Four."))
+    rig.script(with_fork(Reply(NOTE), talk))
+    terminal.open(TASK)
+    terminal.see("One.")
+    terminal.submit("Paint it red")
+    terminal.see(CUT_OPENING)
+    terminal.submit("/rewind")
+    terminal.see("(current)")
+    terminal.keys("Up", "Enter")
+    terminal.see("Restore conversation")
+    terminal.keys("Enter")
+    terminal.see("❯\xa0Paint it red")
+    terminal.submit(", no, blue")
+    terminal.see("Three.")
+    terminal.submit("Thanks")
+    terminal.see("Four.")
+    assert TASK in brief_of(rig.model.work[-1])
+    assert "Two." not in rig.segue("brief").out
+
+
 def test_a_person_who_goes_on_does_not_wait_for_the_note(rig, terminal):
     talk = in_turn(Reply("One."), Reply("Two.", fill=180_000), Reply("Three.", fill=181_000))
     rig.script(with_fork(Reply(NOTE, until=threading.Event()), talk))

@@ -1,7 +1,7 @@
 """The Python side of the in-process module: what it reports, and what it is told to do.
 
-The events are `start`, `report`, `switch`, `step`, `end`, `compact` and `note`. A module from the
-first release says nothing of a way, and gets only the orders that it knows.
+The events are `start`, `report`, `switch`, `step`, `end`, `compact`, `note` and `rewound`. A module
+from the first release says nothing of a way, and gets only the orders that it knows.
 """
 
 from __future__ import annotations
@@ -49,6 +49,10 @@ def respond(r: Reaction, event: str, raw: dict[str, Any]) -> bytes:
         orders = _before_compaction(r, raw)
     elif event == "note":
         orders = _take_note(r, raw)
+    elif event == "rewound":
+        from segue.reactions import in_place
+
+        orders = {"brief": in_place.brief_again(r)}
     line = {"line": r.answer.notice} if r.answer.notice else {}
     return quickjson.dumps(line | orders).encode()
 

@@ -2,7 +2,9 @@
 // every decision and all text are there. Tested on Claude Code 2.1.358.
 import type { EngineInterface, Register } from 'claude-code'
 
-const SETUP: { command: string[]; sessions: string } = { command: [], sessions: '' }
+/** `line` and `title` are the first words of a cut's line and of a brief. */
+type Setup = { command: string[]; sessions: string; line: string; title: string }
+const SETUP: Setup = {} as Setup
 
 const QUICK_MS = 5_000
 /** A note may have to be written first. */
@@ -227,6 +229,17 @@ export const register: Register = (on) => {
     briefToDeliver = ''
     await $.env.set('INSIDE_SEGUE_CUT', e.session_id)
     const result = await next(e).finally(() => $.env.set('INSIDE_SEGUE_CUT', undefined))
+    return { ...result, additionalContext: [...(result.additionalContext ?? []), brief] }
+  })
+
+  // The brief stands after the kept steps, so a rewind to one of them drops it.
+  on('classic.UserPromptSubmit', async ($, e, next) => {
+    const result = await next(e)
+    const messages = await $.session.messages({ as: 'api', last: LAST_ROWS })
+    const followsCut = JSON.stringify(messages[0] ?? '').includes(SETUP.line)
+    if (!followsCut || JSON.stringify(messages).includes(SETUP.title)) return result
+    const { brief } = await ask($, 'rewound', HANDOFF_MS)
+    if (!brief) return result
     return { ...result, additionalContext: [...(result.additionalContext ?? []), brief] }
   })
 

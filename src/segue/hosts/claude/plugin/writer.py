@@ -15,7 +15,7 @@ import zlib
 from pathlib import Path
 
 import segue
-from segue import files, limits
+from segue import files, limits, texts
 
 NAME = "segue"
 
@@ -208,12 +208,12 @@ def _scripts(home: str, base: str) -> dict[str, str]:
 
 def contents(home: str, base: str) -> dict[str, str]:
     """The manifest comes last, so that its version vouches for the rest."""
-    sessions = os.path.join(home, "sessions")
-    setup = json.dumps({"command": command(base, "module"), "sessions": sessions})
+    setup = {"command": command(base, "module"), "sessions": os.path.join(home, "sessions")}
+    setup |= {"line": texts.CUT_OPENING, "title": texts.BRIEF_TITLE}
     driver = (_SOURCE / "driver.ts").read_text(encoding="utf-8")
     written = _scripts(home, base) | {
         "hooks/hooks.json": _json({"hooks": _hooks(base), "modules": ["./driver.ts"]}),
-        "hooks/driver.ts": driver.replace("{ command: [], sessions: '' }", setup),
+        "hooks/driver.ts": driver.replace("{} as Setup", json.dumps(setup)),
     }
     for path in sorted(_SOURCE.glob("skills/*/SKILL.md")):
         written[str(path.relative_to(_SOURCE))] = path.read_text(encoding="utf-8")
