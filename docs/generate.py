@@ -136,6 +136,7 @@ def configuration():
             f"{limits.TOML_LINES} lines, or {limits.TOML_DOTS} dots",
             "Refused.",
         ),
+        ("A repository's pins", f"{limits.PINS}, of {limits.PIN_CHARS:,} characters", "Refused."),
         ("`foundation_files`", f"{limits.CONFIG_PATHS} paths", "Refused."),
         ("A path in `.segue.toml`", f"{limits.PATH_CHARS:,} characters", "Refused."),
     ]

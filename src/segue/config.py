@@ -65,8 +65,8 @@ def bound(value: object) -> float:
     return number
 
 
-def _seconds(value: object) -> float:
-    units = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+def seconds(value: object) -> float:
+    units = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604_800}
     return _number(value, units, "a number of seconds, or a time such as 90m or 8h")
 
 
@@ -138,13 +138,13 @@ KEYS = {
     "permission_mode": Key(_choice(*PERMISSION_MODES), "The permission mode of a run.", True),
     "max_sessions": Key(_whole(1), "The most sessions in a run."),
     "max_cost": Key(_dollars, "The most dollars for a whole run."),
-    "max_time": Key(_seconds, "The most time for a whole run."),
+    "max_time": Key(seconds, "The most time for a whole run."),
     "patience": Key(_whole(0), "Sessions in a row without progress that end a run; 0 is off."),
-    "idle_timeout": Key(_seconds, "Silence after which a turn is interrupted; 0 is off."),
-    "session_timeout": Key(_seconds, "Time after which a session is handed off; 0 is off."),
+    "idle_timeout": Key(seconds, "Silence after which a turn is interrupted; 0 is off."),
+    "session_timeout": Key(seconds, "Time after which a session is handed off; 0 is off."),
     "retries": Key(_whole(0), "Errors in a row that a run tries again after."),
-    "agent_wait": Key(_seconds, "How long a run waits for background agents."),
-    "resume_interrupted": Key(_seconds, "In a terminal, resume this long after an interruption."),
+    "agent_wait": Key(seconds, "How long a run waits for background agents."),
+    "resume_interrupted": Key(seconds, "In a terminal, resume this long after an interruption."),
     "until": Key(_text, "A command that must pass before a run is done.", True),
     "notify": Key(_text, "A command to run when a run ends or needs a person.", True),
     "claude": Key(_text, "The Claude Code program.", True),
@@ -154,10 +154,11 @@ KEYS = {
     "workflow_file": Key(_text, "The workflow's file. Unset, the one that is ACTIVE."),
     "auto": Key(_switch, "Automatic handoffs in ordinary sessions. Unset, as installed.", True),
     "handoff": Key(_choice("in-place", "clear"), "How automatic mode cuts: `in-place` or `clear`."),
-    "note_wait": Key(_seconds, "How long a cut in automatic mode waits for a missing note."),
+    "note_wait": Key(seconds, "How long a cut in automatic mode waits for a missing note."),
+    "recall_hint": Key(_switch, "Tell a new session that the repository has earlier runs."),
     "ascii": Key(_switch, "Draw the status line in ASCII."),
     "categories": Key(_switch, "Add a second status line with what fills the context."),
-    "status_wait": Key(_seconds, "How long your own status line is waited for."),
+    "status_wait": Key(seconds, "How long your own status line is waited for."),
     "keep_days": Key(_whole(0), "Runs idle for longer are removed; 0 is off.", True),
     "keep_megabytes": Key(_whole(0), "The oldest runs are removed above this; 0 is off.", True),
 }
@@ -196,6 +197,7 @@ class Config:
     auto: bool | None = None
     handoff: str = "in-place"
     note_wait: float = 30
+    recall_hint: bool = True
     ascii: bool = False
     categories: bool = False
     status_wait: float = 1.5

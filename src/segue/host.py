@@ -43,6 +43,12 @@ class Transcripts(Protocol):
     def require(self, path: str) -> None:
         """Refuse a file that is not one of this host's transcripts."""
 
+    def everything(self) -> list[str]:
+        """Every main conversation that the host has kept."""
+
+    def project_of(self, path: str) -> str:
+        """The folder that it began in; nothing if it holds no conversation."""
+
     def newest_of(self, project: str) -> str: ...
 
     def session_of(self, path: str) -> str: ...

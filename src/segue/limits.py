@@ -31,6 +31,10 @@ SEARCH_SECONDS = 0.5
 NOTE_WAIT_SECONDS = 55
 """The module gives a cut 80 s in all."""
 
+PINS = 40
+PIN_CHARS = 4000
+"""A repository's, in all. They fit in what the host passes on from one hook."""
+
 NESTING = 50
 """Levels in a workflow file."""
 

@@ -127,6 +127,23 @@ Segue: the user wants to move this work to a fresh context. Use the Write tool t
 
 Then end your turn, telling the user in one line that /clear now starts from the brief."""
 
+PINS_OPENING = "Segue, a tool that the user runs, keeps these for them."
+PINS = "## Pinned by the user for this repository\nThey hold for all work here."
+
+RECALL_EXISTS = (
+    'Segue has a record of {runs} in this repository. `segue recall --all "some words"` searches '
+    "it for what was asked, decided, tried and found, and needs no permission."
+)
+
+MEMORY = """\
+Segue: the user is starting a new task, and wants you to know what earlier work in this repository \
+has established. It is background: take up none of that work. Lines that start with ">" are from \
+your own earlier notes, and may be out of date. If no task follows, ask for it in one line."""
+
+ONLY_THE_PERSON = "This changes what Segue remembers in every later session."
+
+NOT_RESUMED = "Segue brought nothing back. Tell the user why, and do nothing else:"
+
 NOTHING_TO_RESUME = "Segue: this folder has no earlier work to bring back. Tell the user so."
 
 STEER_SUMMARY = """\

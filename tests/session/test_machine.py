@@ -66,12 +66,13 @@ EVENTS = [
     *(BATCH, BATCH, ev.BatchEnded(False, False), ADVICE, ADVICE, ADVICE, ev.Answering(True)),
     *(
         ev.ToolWanted("t", use, NOTE)
-        for use in ("note", "person", "workflow", "recall", "file", "other")
+        for use in ("note", "person", "workflow", "recall", "memory", "file", "other")
     ),
     *(ev.StatusShown(1, 1.0, {}), ev.StatusBehind(1), ev.Sized(1, 1, {}), ev.ModuleReported(1)),
     *(*map(ev.ModuleHeard, ("", "on", "off")), ev.ModuleOffered(True), ev.ModuleOffered(False)),
     *(ev.Checkpointed(False, 1, False), ev.Checkpointed(True, 3, True), ev.BriefReady(1)),
     *(ev.PersonAnswered(), ev.TimedOut(), ev.PromptQueued("Go on."), ev.ClearWanted(True)),
+    *(ev.Moved("/q"), ev.PinsGiven(2), ev.ResumeAnswered(""), ev.TurnEnded(), ev.CallsEnded()),
     *(IN_PLACE[-1], MANAGED[-1], FORK, ev.ForkOffered("auto"), ev.ForkOffered("manual", True)),
     *(NOTED, ev.ForkEnded(), ev.ForkEnded(1, True), ev.CutInPlace("now", 1), measured(130_000)),
 ]

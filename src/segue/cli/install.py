@@ -7,10 +7,13 @@ from cyclopts import Parameter
 
 from segue import config
 from segue.cli.options import ForProject, Json, print_json
-from segue.display import visible
+from segue.display import count, visible
 from segue.hosts.claude import launch
+from segue.hosts.claude.adapter import CLAUDE
 from segue.hosts.claude.setup import install, plugins
+from segue.runs import scope
 from segue.store.home import Home
+from segue.upkeep import importing
 
 
 def command(
@@ -44,7 +47,22 @@ def command(
         if auto and (obstacle := plugins.why_no_modules(host, target.home.path("sessions"))):
             lines.append(f"Sessions will be in assisted mode for now: {obstacle}")
         lines.append("It applies to sessions that start from now on. `segue doctor` checks it.")
+        lines += _offer_import(target.home)
     if json:
         print_json({"settings": target.path, "auto": auto, "change": change, "dry_run": dry_run})
     else:
         print(visible("\n".join(lines)))
+
+
+def _offer_import(home: Home) -> list[str]:
+    new = [source for source in importing.find(home, CLAUDE, None) if not source.run]
+    top = scope.here(home, CLAUDE).top
+    here = sum(source.top == top for source in new)
+    lines = []
+    if here:
+        has = f"Claude Code has {count(here, 'transcript')} for this repository"
+        lines.append(f"{has}, which `segue import` makes searchable.")
+    if len(new) > here:
+        others = count(len(new) - here, "transcript")
+        lines.append(f"`segue import --everywhere` takes in the {others} of other folders.")
+    return lines

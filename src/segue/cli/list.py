@@ -1,18 +1,16 @@
 """`segue list`"""
 
-import itertools
 import sys
 from dataclasses import asdict
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from segue.cli.options import Json, print_json
-from segue.cli.tables import print_table
-from segue.display import count
+from segue.cli.options import Json, Since, moment, print_json
+from segue.display import count, one_line
 from segue.hosts.claude.adapter import CLAUDE
-from segue.runs import history
-from segue.runs.run import each_run, ids
+from segue.runs import history, scope
+from segue.runs.run import ids, last_active
 from segue.store.home import Home
 
 _SHOWN = 30
@@ -21,32 +19,38 @@ _SHOWN = 30
 def command(
     *,
     all: Annotated[bool, Parameter(help=f"Show every run, not only the newest {_SHOWN}.")] = False,
+    here: Annotated[bool, Parameter(help="Only this repository's.")] = False,
+    since: Since = None,
     json: Json = False,
 ) -> None:
-    home = Home.locate()
-    runs = each_run(home, CLAUDE)
-    found = [
-        history.overview(run) for run in itertools.islice(runs, None if all or json else _SHOWN)
-    ]
-    has_older = next(runs, None) is not None
-    if broken := not has_older and len(ids(home)) - len(found):
+    home, earliest = Home.locate(), moment(since)
+    names = scope.runs_of(home, CLAUDE, scope.here(home, CLAUDE).top) if here else ids(home)
+    if since:
+        names = [name for name in names if last_active(home, name) >= earliest]
+    wanted = names if all or json else names[:_SHOWN]
+    found = history.overviews(home, CLAUDE, wanted)
+    if broken := len(wanted) - len(found):
         print(
             f"segue: {count(broken, 'run')} cannot be opened. See `segue doctor`.", file=sys.stderr
         )
     if json:
         print_json({"runs": [asdict(one) for one in found]})
-    elif not (found or broken):
-        print('There are no runs yet. Start one with `segue run "task"`, or try `segue demo`.')
-    else:
-        print_table(
-            ("Run", "State", "Fill", "Sessions", "Cost", "Active", "Folder"), map(_row, found)
-        )
-        if has_older:
+    elif found:
+        from segue.cli.tables import print_table
+
+        headings = ("Run", "State", "Fill", "Sessions", "Cost", "Active", "Folder", "Title")
+        print_table(headings, map(_row, found))
+        if len(names) > len(wanted):
             print("There are older runs too: see --all.")
+    elif here or since:
+        print("There are no such runs. `segue list` shows all.")
+    elif not broken:
+        print('There are no runs yet. Start one with `segue run "task"`, or try `segue demo`.')
 
 
 def _row(one: history.Overview) -> tuple[object, ...]:
     fill = "-" if one.percent is None else f"{one.percent}%"
     name = one.run if one.run.startswith(one.name) else f"{one.run} ({one.name[:30]})"
     active = one.last_active[5:16].replace("T", " ")
-    return name, one.state, fill, one.sessions, f"${one.cost_usd:.2f}", active, one.project
+    figures = (fill, one.sessions, f"${one.cost_usd:.2f}", active)
+    return name, one.state, *figures, one.project, one_line(one.title, 60)

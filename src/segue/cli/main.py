@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import io
+import keyword
 import os
 import sqlite3
 import sys
@@ -26,7 +27,12 @@ COMMANDS = {
     "doctor": "Check the installation, and say how to mend what is wrong.",
     "status": "Show how full a session's context is.",
     "brief": "Print the brief that a fresh context would start from.",
-    "recall": "Search everything said and done in a run.",
+    "recall": "Search everything said and done in a run, or in all of a repository's.",
+    "import": "Take in the transcripts that Claude Code already has for this repository.",
+    "memory": "Show what this repository knows: pins, rules, decisions and dead ends.",
+    "pin": "Keep a rule or fact for every session in this repository.",
+    "unpin": "End a pin.",
+    "forget": "Remove a text from everything that Segue has stored.",
     "gate": "Print the question that asks, between phases, whether to compact.",
     "workflow": "Keep a multi-phase workflow's resumption state.",
     "calibrate": "Measure your own transcripts, and recommend bounds.",
@@ -48,7 +54,8 @@ def build() -> App:
         result_action="return_value",
     )
     for name, summary in COMMANDS.items():
-        app.command(f"segue.cli.{name}:command", name=name, help=summary)
+        module = f"{name}_" if keyword.iskeyword(name) else name
+        app.command(f"segue.cli.{module}:command", name=name, help=summary)
     app.command("segue.cli.skill:command", name="skill", show=False)
     return app
 

@@ -1,12 +1,16 @@
 """Options that several commands share."""
 
+import contextlib
 import json
+import time
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from segue import config
+from segue.errors import UsageError
 
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object.")]
 Tty = Annotated[bool, Parameter(help="Run Claude Code in a tmux session that you can attach to.")]
@@ -15,6 +19,10 @@ Transcript = Annotated[
     str | None, Parameter(help="Read this transcript, and store nothing.", metavar="FILE")
 ]
 RunName = Annotated[str | None, Parameter(help="A run's id, the start of one, or its name.")]
+Since = Annotated[
+    str | None,
+    Parameter(help="Only runs active since then, as in 12h, 3d or 2026-12-24.", metavar="WHEN"),
+]
 WorkflowFile = Annotated[
     str | None, Parameter(help="The workflow's file, whatever its status.", metavar="FILE")
 ]
@@ -80,6 +88,17 @@ class RunOptions(Supervision):
 ClaudeArgs = Annotated[
     list[str] | None, Parameter(show=False, allow_leading_hyphen=True, json_list=False)
 ]
+
+
+def moment(since: str | None) -> float:
+    if since is None:
+        return 0.0
+    with contextlib.suppress(ValueError):
+        return datetime.fromisoformat(since.strip()).timestamp()
+    try:
+        return time.time() - config.seconds(since)
+    except ValueError:
+        raise UsageError(f"--since is {since[:60]!r}. Give 12h, 3d or 2026-12-24, say.") from None
 
 
 def print_json(value: object) -> None:

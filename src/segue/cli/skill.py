@@ -13,7 +13,7 @@ _INLINED_CHARS = 29_000
 """The host files away any longer output of a skill's command, and shows only its start."""
 
 
-def command(name: Literal["handoff", "resume"], /) -> None:
+def command(name: Literal["handoff", "resume", "memory"], /) -> None:
     if not is_name(session := places.calling_session()):
         raise UsageError(f"This works only inside Claude Code. Type /segue:{name} there.")
     home = Home.locate()
@@ -27,4 +27,6 @@ def command(name: Literal["handoff", "resume"], /) -> None:
 def _text(name: str, tracked: Tracked) -> str:
     if name == "handoff":
         return by_hand.handoff(tracked)
+    if name == "memory":
+        return by_hand.memory(tracked)[:_INLINED_CHARS]
     return by_hand.resume(tracked, _INLINED_CHARS)

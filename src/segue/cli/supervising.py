@@ -18,7 +18,7 @@ from segue.hosts.claude.drivers.headless import Headless
 from segue.hosts.claude.drivers.tty import Tty
 from segue.relay import starting, supervisor
 from segue.relay.events import EXIT_STATUS
-from segue.runs import mentioning
+from segue.runs import mentioning, searching
 from segue.runs.run import Run
 from segue.runs.tracking import Tracked
 from segue.store import bindings
@@ -71,6 +71,7 @@ def carry_on(run: Run, config: Config, words: str, *, json: bool) -> int:
                 if json:
                     _print_failure(run, error)
                 raise
+        searching.refresh_for(run)
         pruning.now_and_then(run.home, run.host, config, spare=run.id)
         with contextlib.suppress(OSError):
             conclude(run, json=json)

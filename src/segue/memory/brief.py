@@ -4,7 +4,7 @@ from collections import Counter
 
 from segue import texts
 from segue.display import count
-from segue.memory import conversation, noted, sections
+from segue.memory import conversation, noted, pinned, sections
 from segue.memory.digest import Digest
 from segue.memory.fitting import Section, fit
 from segue.memory.layout import Surroundings
@@ -19,10 +19,13 @@ def budget_for(ceiling: int) -> int:
 
 
 def compile_brief(digest: Digest, around: Surroundings, budget: int, lead: str = "") -> str:
-    """The text, with a newline after it, is within `budget`."""
+    """The text, with a newline after it, is within `budget`, unless the pins alone are not."""
     roomy = budget >= 3000
     guide = texts.BRIEF_GUIDE if roomy else texts.BRIEF_GUIDE_SHORT
     head = f"{texts.BRIEF_TITLE}\n\n{' '.join(filter(None, (guide, lead)))}\n\n"
+    head += pinned.section(around.pins)
+    if around.pins:
+        budget = max(budget, len(head) + len(texts.BRIEF_END) + 1)
     footer_room = min(_FOOTER_ROOM, budget // 10) if roomy else 70
     room = budget - 1 - len(head) - footer_room - len(texts.BRIEF_END)
     parts = sections.build(digest, around)

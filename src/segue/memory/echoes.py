@@ -3,7 +3,7 @@
 import re
 import shlex
 
-_CALL = re.compile(r"""\bsegue["']?[\s\\]+["']?(?:recall|brief|skill)\b""")
+_CALL = re.compile(r"""\bsegue["']?[\s\\]+["']?(?:recall|brief|skill|memory|forget)\b""")
 _IDLE = frozenset(("cd", "echo", "printf", "true", "export", "for", "done"))
 _FILTERS = frozenset(
     ("head", "tail", "grep", "rg", "cut", "sed", "awk", "sort", "uniq", "wc", "tr", "cat")
@@ -12,10 +12,13 @@ _RUNNERS = re.compile(
     r"\w+=.*|do|env|exec|command|time|timeout|\d+s?|uvx?|run|(?:.*/)?python[\d.]*|-m"
 )
 _REDIRECTION = re.compile(r"\d?>&\d|\d?> ?/dev/null")
-_HEADING = re.compile(r"^e\d+, (?:session \d+, )?from [^:\n]+:", re.MULTILINE)
+_HEADING = re.compile(
+    r"^(?:[\w-]+:)?e\d+, (?:session \d+, |[\d-]{10}, )?from [^:\n]+:", re.MULTILINE
+)
 _OUTPUT = re.compile(
     rf"{_HEADING.pattern}(?:\n(`{{3,}})\n(?s:.*?)(?:\n\1$|\Z)|.*)|^>(?: .*)?$"
-    r"|^Nothing in this run matches.*|^# Segue brief$(?s:.*?)(?:End of the Segue brief\.|\Z)",
+    r"|^Nothing in this (?:run|repository) matches.*"
+    r"|^# Segue brief$(?s:.*?)(?:End of the Segue brief\.|\Z)",
     re.MULTILINE,
 )
 

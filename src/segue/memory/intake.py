@@ -25,7 +25,6 @@ from segue.memory.facts import (
     Stated,
 )
 from segue.memory.ledger import Bookkeeping, Entry, Kind, Ledger
-from segue.memory.redaction import clean
 from segue.store.database import transaction
 
 Reader = Callable[[str, int], Iterator[Row]]
@@ -142,7 +141,9 @@ class Intake:
             return
         source = source or ("attachment" if said.how == "queued" else "")
         other = {"": "driver", "attachment": "queue", "queue": "attachment"}[source]
-        if twin := self.ledger.first("kind = 'user' AND ref = ? AND text = ?", other, clean(text)):
+        if twin := self.ledger.first(
+            "kind = 'user' AND ref = ? AND text = ?", other, self.ledger.clean(text)
+        ):
             self.ledger.db.execute("UPDATE entries SET ref = '' WHERE id = ?", (twin.id,))
             self._add(said.key, "mark", ref=twin.key)
             return
@@ -158,7 +159,9 @@ class Intake:
     def _queued(self, queued: Queued) -> None:
         if queued.operation == "enqueue":
             ref = f"waiting in {self.session}"
-            is_scheduled = self.ledger.first("kind = 'schedule' AND text = ?", clean(queued.text))
+            is_scheduled = self.ledger.first(
+                "kind = 'schedule' AND text = ?", self.ledger.clean(queued.text)
+            )
             state = "human" if queued.human and not is_scheduled else ""
             self._add(queued.key, "queue", ref=ref, state=state, text=queued.text)
             return
@@ -167,7 +170,7 @@ class Intake:
         waiting = list(
             self.ledger.where("kind = 'queue' AND ref = ?", f"waiting in {self.session}")
         )
-        named = [entry for entry in waiting if entry.text == clean(queued.text)]
+        named = [entry for entry in waiting if entry.text == self.ledger.clean(queued.text)]
         if queued.operation == "remove":
             # The user's words overtake reports, which can wait for the end of the turn.
             waiting.sort(key=lambda entry: entry.state != "human")
@@ -182,7 +185,7 @@ class Intake:
 
     def _disowned(self, fact: Disowned) -> None:
         """The queue's rows do not say who wrote them, and come before or after one that does."""
-        waiting, text = f"waiting in {self.session}", clean(fact.text)
+        waiting, text = f"waiting in {self.session}", self.ledger.clean(fact.text)
         self.ledger.db.execute(
             "UPDATE entries SET state = '' WHERE kind = 'queue' AND ref = ? AND text = ?",
             (waiting, text),
@@ -197,7 +200,7 @@ class Intake:
         if call.response:
             self.ledger.db.execute(
                 "UPDATE entries SET state = 'aside' WHERE kind = 'reply' AND ref = ?",
-                (clean(call.response),),
+                (self.ledger.clean(call.response),),
             )
         if _NOTE_PATH.fullmatch(call.subject) or echoes.is_own(call.subject):
             self._add(call.key, "own", text=call.written if self.notes else "")
@@ -238,7 +241,7 @@ class Intake:
         if result.scheduled:
             self.ledger.db.execute(
                 "UPDATE entries SET ref = ? WHERE key = ?",
-                (clean(result.scheduled), f"{call.key}:schedule"),
+                (self.ledger.clean(result.scheduled), f"{call.key}:schedule"),
             )
         if result.ending == "ok":
             for held in list(
@@ -265,7 +268,7 @@ class Intake:
         """Every read of a transcript begins by naming the branch."""
         earlier = "kind = 'place' AND ref = 'branch' AND NOT rewound AND at <= ? ORDER BY id DESC"
         last = self.ledger.first(earlier, self.at or float("inf"))
-        return last is None or last.subject != clean(fact.subject)
+        return last is None or last.subject != self.ledger.clean(fact.subject)
 
     def _ends_schedule(self, fact: Stated) -> bool:
         """A recurring prompt fires many times, and is still in force."""
@@ -343,8 +346,8 @@ class Intake:
         same = (
             "kind = ? AND ref = ? AND subject = ? AND text != '' AND NOT rewound ORDER BY id DESC"
         )
-        last = self.ledger.first(same, fact.kind, whole(fact.ref), clean(fact.subject))
-        text = "" if last and last.text == clean(fact.text) else fact.text
+        last = self.ledger.first(same, fact.kind, whole(fact.ref), self.ledger.clean(fact.subject))
+        text = "" if last and last.text == self.ledger.clean(fact.text) else fact.text
         self._add(fact.key, fact.kind, ref=fact.ref, subject=fact.subject, text=text)
 
     def _context(self, key: str, source: str, text: str) -> None:
@@ -353,7 +356,9 @@ class Intake:
 
     def _once(self, key: str, kind: Kind, subject: str, text: str) -> None:
         """Hooks and polls say the same thing at every step. The digest is of what is stored."""
-        stored = f"{clean(subject)}\n{clean(text)}".encode("utf-8", "replace")
+        stored = f"{self.ledger.clean(subject)}\n{self.ledger.clean(text)}".encode(
+            "utf-8", "replace"
+        )
         digest = hashlib.blake2b(stored, digest_size=10).hexdigest()
         if not self.ledger.first("kind = ? AND ref = ? AND NOT rewound", kind, digest):
             self._add(key, kind, ref=digest, subject=subject.strip(), text=text)

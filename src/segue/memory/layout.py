@@ -11,6 +11,7 @@ from segue.memory.fitting import Form, Section
 from segue.memory.ledger import Entry
 from segue.memory.pastes import ends
 from segue.memory.quoting import quote, quote_line
+from segue.store.repositories import Pin
 
 ALL = 10**9
 _DAY = 86_400
@@ -43,6 +44,7 @@ class Surroundings:
     draft_plan: str = ""
     """In plan mode, the path and the text of the plan so far."""
     changes: Changes | None = None
+    pins: Sequence[Pin] = ()
 
     def relative(self, path: str) -> str:
         return path.removeprefix(self.project + "/") if self.project else path

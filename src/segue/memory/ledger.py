@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass
 from typing import Literal
 
-from segue.display import whole
+from segue.display import one_line, whole
+from segue.memory import redaction
 from segue.memory.facts import Does, Statement
-from segue.memory.redaction import clean
 from segue.store.database import transaction
+from segue.store.forgotten import MARK, Forgotten
 
 Bookkeeping = Literal["mark", "queue", "held", "own", "invoked", "skipped"]
 Kind = Literal["user", "reply", "tool", "subtool", "note", "commit", "check"] | Statement
@@ -43,9 +44,17 @@ class Entry:
 
 
 class Ledger:
-    def __init__(self, db: sqlite3.Connection, tools: Mapping[str, Does]) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, tools: Mapping[str, Does], forgotten: Forgotten
+    ) -> None:
         """`tools` has what each of the host's tools does. Entries hold only their names."""
-        self.db, self.tools = db, tools
+        self.db, self.tools, self._forgotten = db, tools, forgotten
+
+    def clean(self, text: str, key: str = "") -> str:
+        """As it is stored: without secrets, or anything that the person has had forgotten."""
+        if text and key in self._forgotten.keys:
+            return MARK
+        return self._forgotten.scrub(redaction.clean(text))
 
     def add(
         self,
@@ -64,13 +73,13 @@ class Ledger:
         cursor = self.db.execute(
             "INSERT OR IGNORE INTO entries (key, session, at, kind, ref, state, subject, text) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (*values, clean(subject), clean(text)),
+            (*values, self.clean(subject, key), self.clean(text, key)),
         )
         return cursor.rowcount == 1
 
     def settle(self, entry: Entry, state: str, text: str | None = None) -> None:
         """Record how something that was under way turned out."""
-        stored = entry.text if text is None else clean(text)
+        stored = entry.text if text is None else self.clean(text, entry.key)
         self.db.execute(
             "UPDATE entries SET state = ?, text = ? WHERE id = ?", (state, stored, entry.id)
         )
@@ -88,6 +97,50 @@ class Ledger:
 
     def by_key(self, key: str) -> Entry | None:
         return self.first("key = ?", whole(key))
+
+    def by_id(self, number: int) -> Entry | None:
+        return self.first("id = ?", number)
+
+    def holding(self, wish: Forgotten) -> list[Entry]:
+        return [
+            entry
+            for entry in self.where("1")
+            if entry.key in wish.keys or any(wish.places(f"{entry.subject}\0{entry.text}"))
+        ]
+
+    def forget(self, wish: Forgotten) -> bool:
+        """Whether any entry held what is now forgotten."""
+        with transaction(self.db):
+            for entry in (found := self.holding(wish)):
+                texts = (self.clean(text, entry.key) for text in (entry.subject, entry.text))
+                self.db.execute(
+                    "UPDATE entries SET subject = ?, text = ? WHERE id = ?", (*texts, entry.id)
+                )
+        return bool(found)
+
+    @property
+    def size(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM entries").fetchone()[0])
+
+    @property
+    def last_time(self) -> float:
+        return float(self.db.execute("SELECT coalesce(max(at), 0) FROM entries").fetchone()[0])
+
+    @property
+    def title(self) -> str:
+        """The start of the first request that says anything."""
+        asked = "kind = 'user' AND NOT rewound AND state IN ('task', 'prompt', 'command', 'queued')"
+        first = self.first(f"{asked} ORDER BY text GLOB '/*' AND text NOT GLOB '* *', id")
+        return one_line(first.text[:1000], 200) if first else ""
+
+    @property
+    def is_throwaway(self) -> bool:
+        """One line was asked, and hardly anything was done."""
+        said = list(self.where("kind = 'user' AND state != 'setting' LIMIT 2"))
+        if len(said) > 1 or any("\n" in entry.text for entry in said) or self.newest("note"):
+            return False
+        calls = list(self.where("kind = 'tool' LIMIT 3", text="''"))
+        return len(calls) < 3 and not any(call.does == "edits" for call in calls)
 
     def count(self, kind: Kind) -> int:
         found = self.db.execute("SELECT count(*) FROM entries WHERE kind = ?", (kind,))
@@ -170,7 +223,9 @@ class Ledger:
 
     def restore(self, row: tuple[object, ...]) -> None:
         """Put back a row that was salvaged from a damaged database."""
-        self.db.execute(f"INSERT OR IGNORE INTO entries VALUES ({', '.join('?' * 10)})", row)
+        texts = (self.clean(str(text), str(row[1])) for text in row[-2:])
+        statement = f"INSERT OR IGNORE INTO entries VALUES ({', '.join('?' * 10)})"
+        self.db.execute(statement, (*row[:-2], *texts))
 
     def end_background(self, session: str) -> None:
         """The host has gone, and all its background work with it."""

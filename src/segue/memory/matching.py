@@ -35,6 +35,11 @@ def spaced(text: str) -> str:
     return text if text.isascii() else " ".join(_UNSPACED.split(text))
 
 
+def by_character(text: str) -> str:
+    """Each character of an unspaced stretch is a word, so that a phrase finds any part of it."""
+    return text if text.isascii() else _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", text)
+
+
 def is_unspaced(word: str) -> bool:
     return _UNSPACED.match(word) is not None
 

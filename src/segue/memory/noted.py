@@ -20,11 +20,13 @@ _SUMMARY = (
 )
 
 
-def rules_in_force(digest: Digest) -> tuple[Section, Section]:
+def rules_in_force(digest: Digest, around: Surroundings) -> tuple[Section, Section]:
     """The user's, and those that only the model vouches for."""
     found = rules.gather(digest)
     checked, unmatched = Section("## Rules in force", floor=0.15), Section(_UNMATCHED, floor=0.02)
     for rule in found.in_force:
+        if rules.is_among(rule.words, [pin.text for pin in around.pins]):
+            continue
         words = verbatim(f"{rule.entry.name} user", rule.words)
         checked.add("rule", rule.entry.name, (Rank.RULE, words))
     for line, entry in found.unmatched.items():

@@ -3,17 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from segue.display import one_line, visible, whole
+from segue.display import iso, one_line, visible, whole
 from segue.memory import commands, echoes, matching
 from segue.memory.ledger import Entry, Ledger
 from segue.memory.matching import fold
 from segue.memory.quoting import quote, verbatim
 
 CAP = 6000
-_HITS = 8
+HITS = 8
 _PASSAGE = 560
-_SEARCHED = (
+SEARCHED = (
     "kind IN ('user', 'reply', 'tool', 'note', 'plan', 'todos', 'task', 'commit', 'agent', "
     "'summary', 'check', 'brief', 'place', 'skill', 'shell', 'message', 'goal', 'schedule', "
     "'attached', 'context', 'input') AND NOT rewound"
@@ -36,20 +37,67 @@ _ORIGINS = {
 }
 
 
-def recall(ledger: Ledger, query: str) -> str:
-    """An entry whole if `query` is its id, else the best passages; nothing if there are none."""
-    query = " ".join(whole(query).replace("\0", " ").split())[:2000]
-    if found := re.fullmatch(r"[\[(]?e(\d{1,12})[\])]?", query):
-        if entry := ledger.first(f"id = ? AND {_SEARCHED}", int(found[1])):
-            return _shown(ledger, entry, entry.text, whole_subject=True)
-    terms = matching.words(query)[:40]
-    hits: list[str] = []
-    for number in _ranked(ledger, fold(query), terms) if query else ():
-        entry = next(ledger.where("id = ?", number))
-        hit = _shown(ledger, entry, _passage(_own_text(entry), fold(query), terms))
-        if sum(map(len, hits)) + len(hit) + 2 * len(hits) < CAP:
-            hits.append(hit)
-    return "\n\n".join(hits)
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    """As in `RUN:e12`, or for a bare transcript `e12`."""
+    run: str
+    at: str
+    kind: str
+    text: str
+    """The passage that matches, or all of it if it was asked for by its id."""
+    origin: str
+    subject: str
+    """The call, or what the words were in answer to."""
+    session: int
+
+    @property
+    def number(self) -> int:
+        return int(self.id.rpartition("e")[2])
+
+
+def tidied(query: str) -> str:
+    return " ".join(whole(query).replace("\0", " ").split())[:2000]
+
+
+def parse_id(query: str) -> tuple[str, int] | None:
+    """The run, if it names one, and the entry's number."""
+    found = re.fullmatch(r"[\[(]?(?:([\w-]+):)?e(\d{1,12})[\])]?,?", query.strip())
+    return (found[1] or "", int(found[2])) if found else None
+
+
+def search(ledger: Ledger, query: str, run: str) -> list[Hit]:
+    """An entry whole if `query` is its id, else the best passages."""
+    query = tidied(query)
+    if (named := parse_id(query)) and named[0] in ("", run):
+        if found := whole_entry(ledger, named[1], run):
+            return [found]
+    ranked = _ranked(ledger, fold(query), matching.words(query)[:40]) if query else []
+    return list(filter(None, (passage(ledger, number, query, run) for number in ranked)))
+
+
+def whole_entry(ledger: Ledger, number: int, run: str) -> Hit | None:
+    entry = ledger.first(f"id = ? AND {SEARCHED}", number)
+    return _hit(ledger, entry, run, visible(entry.subject), entry.text) if entry else None
+
+
+def passage(ledger: Ledger, number: int, query: str, run: str) -> Hit | None:
+    entry = ledger.by_id(number)
+    return hit(ledger, entry, query, run) if entry else None
+
+
+def hit(ledger: Ledger, entry: Entry, query: str, run: str) -> Hit:
+    text = _passage(_own_text(entry), fold(query), matching.words(query)[:40])
+    return _hit(ledger, entry, run, one_line(entry.subject, 200), text)
+
+
+def text_of(hits: list[Hit], *, names_runs: bool) -> str:
+    """The first is given whatever its length."""
+    shown: list[str] = []
+    for text in (_shown(one, names_runs=names_runs) for one in hits):
+        if not shown or sum(map(len, shown)) + len(text) + 2 * len(shown) < CAP:
+            shown.append(text)
+    return "\n\n".join(shown)
 
 
 def _own_text(entry: Entry) -> str:
@@ -60,7 +108,7 @@ def _own_text(entry: Entry) -> str:
     return echoes.without_output(entry.text) if is_echo else entry.text
 
 
-def _body(entry: Entry) -> str:
+def body(entry: Entry) -> str:
     """What is searched of an entry, folded."""
     if entry.kind == "user" and entry.text.startswith("/segue:recall"):
         return ""
@@ -83,14 +131,14 @@ def _ranked(ledger: Ledger, query: str, terms: list[str]) -> list[int]:
     db.execute("CREATE VIRTUAL TABLE temp.search USING fts5(body, content='', tokenize=porter)")
 
     def bodies() -> Iterator[tuple[int, str]]:
-        for entry in ledger.where(_SEARCHED):
-            body = _body(entry)
-            if query in body:
+        for entry in ledger.where(SEARCHED):
+            text = body(entry)
+            if query in text:
                 literal.add(entry.id)
             # The index knows no word that spaces do not set apart.
-            held.update(entry.id for term in unspaced if term in body)
+            held.update(entry.id for term in unspaced if term in text)
             if spaced:
-                yield entry.id, matching.spaced(body)
+                yield entry.id, matching.spaced(text)
 
     # One transaction, or the index is written out after each entry. It locks nothing of the run's.
     db.execute("SAVEPOINT indexing")
@@ -103,7 +151,7 @@ def _ranked(ledger: Ledger, query: str, terms: list[str]) -> list[int]:
     with_all = [number for number in with_spaced if held[number] == len(unspaced)]
     ranked = with_all + by_held + _matches(ledger, spaced, " OR ")
     best = [n for n in ranked if n in literal] + sorted(literal, reverse=True) + ranked
-    return list(dict.fromkeys(best))[:_HITS]
+    return list(dict.fromkeys(best))[:HITS]
 
 
 def _matches(ledger: Ledger, terms: list[str], joint: str) -> list[int]:
@@ -139,16 +187,24 @@ def _passage(text: str, query: str, terms: list[str]) -> str:
     return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
 
 
-def _shown(ledger: Ledger, entry: Entry, text: str, *, whole_subject: bool = False) -> str:
+def _hit(ledger: Ledger, entry: Entry, run: str, subject: str, text: str) -> Hit:
     row = ledger.db.execute("SELECT rowid FROM sessions WHERE id = ?", (entry.session,)).fetchone()
-    origin = f"{entry.name}, {f'session {row[0]}, ' if row else ''}from "
     is_recap = (entry.kind, entry.state) == ("summary", "away")
-    origin += "the host's recap" if is_recap else _ORIGINS.get(entry.kind, f"a {entry.kind}")
-    subject = visible(entry.subject) if whole_subject else one_line(entry.subject, 200)
-    if entry.kind == "user":
-        return (f"{quote(subject)}\n" if subject else "") + verbatim(origin, text)
+    origin = "the host's recap" if is_recap else _ORIGINS.get(entry.kind, f"a {entry.kind}")
     if entry.kind == "skill":
         subject = f"/{entry.ref} {subject}"
     if entry.kind == "tool":
         subject = f"{entry.ref} {subject} [{commands.ending(entry)}]"
-    return "\n".join([f"{origin}:", *(quote(part) for part in (subject, text) if part)])
+    name = f"{run}:{entry.name}" if run else entry.name
+    return Hit(name, run, iso(entry.at), entry.kind, text, origin, subject, row[0] if row else 0)
+
+
+def _shown(one: Hit, *, names_runs: bool) -> str:
+    if names_runs:
+        where = [one.id, one.at[:10]]
+    else:
+        where = [f"e{one.number}", *([f"session {one.session}"] if one.session else [])]
+    label = ", ".join([*where, f"from {one.origin}"])
+    if one.kind == "user":
+        return (f"{quote(one.subject)}\n" if one.subject else "") + verbatim(label, one.text)
+    return "\n".join([f"{label}:", *(quote(part) for part in (one.subject, one.text) if part)])

@@ -68,11 +68,30 @@ def gather(digest: Digest) -> Rules:
     return found
 
 
+def is_among(words: str, others: list[str]) -> bool:
+    return any(_plain(words) in _plain(other) for other in others)
+
+
+def lifted_elsewhere(digest: Digest) -> list[str]:
+    """The rules that this run's user has lifted, which may have been given in an earlier run."""
+    words, found = _Words(digest.inputs), []
+    for line in (line for _, note in digest.parsed for line in notes.items(note.under("Rules"))):
+        quotes = ["".join(groups) for groups in _QUOTED.findall(line)]
+        if _says_lifted(line) and any(map(words.find, quotes[1:])):
+            found.append(quotes[0])
+    return found
+
+
+def _says_lifted(line: str) -> bool:
+    outside = _QUOTED.sub(" ", line)
+    return bool(_LIFTED.search(outside)) and not _NOT_LIFTED.search(outside)
+
+
 def _read(line: str, words: "_Words") -> tuple[Rule | None, int]:
     """The rule that a line quotes, and the id of the later words that lift it, if any do."""
     quotes = ["".join(groups) for groups in _QUOTED.findall(line)]
     outside = _QUOTED.sub(" ", line)
-    if quotes and _LIFTED.search(outside) and not _NOT_LIFTED.search(outside):
+    if quotes and _says_lifted(line):
         cited = [found.entry.id for quote in quotes[1:] if (found := words.find(quote))]
         if not quotes[1:]:
             cited = [n for n in map(int, _ID.findall(outside)) if n in words.ids]

@@ -12,7 +12,7 @@ from segue.memory.ranks import Rank
 
 def build(digest: Digest, around: Surroundings) -> list[Section]:
     talk = conversation.Conversation(digest)
-    rules, unmatched_rules = noted.rules_in_force(digest)
+    rules, unmatched_rules = noted.rules_in_force(digest, around)
     return [
         rules,
         talk.present(),

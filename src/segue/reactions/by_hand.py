@@ -1,10 +1,24 @@
 """What `/segue:handoff` and `/segue:resume` do to the calling session, and tell its model."""
 
 import os
+from dataclasses import replace
 
 from segue import files, texts
+from segue.display import one_line
+from segue.errors import SegueError
+from segue.memory.quoting import quote
 from segue.reactions.reaction import Reaction
-from segue.runs import finding, handover, notes, recording, standing, workflows
+from segue.runs import (
+    finding,
+    handover,
+    history,
+    knowledge,
+    notes,
+    recording,
+    scope,
+    standing,
+    workflows,
+)
 from segue.runs.run import Run, ids, logged
 from segue.runs.tracking import Tracked
 from segue.session import events as ev
@@ -27,12 +41,16 @@ def handoff(tracked: Tracked) -> str:
     return request + standing.for_request(tracked)
 
 
-def take_up(tracked: Tracked) -> bool:
+def take_up(tracked: Tracked, named: str = "") -> bool:
     """Whether there is earlier work. The prompt's hook does this too, as a sandbox cannot."""
     _ready(tracked)
     home, project = tracked.home, tracked.session.project
-    if earlier := _earlier_run(tracked):
+    before = tracked.session.run
+    if earlier := named or _earlier_run(tracked):
         tracked.apply(ev.TookUp(earlier))
+        if earlier != before and before in ids(home):
+            with logged(home, "moving the cost"), Run(home, tracked.host, before) as left:
+                left.drop_cost(tracked.session.id)
     bound = bindings.load(home, tracked.session.run)
     if not bound and (workflow := workflows.active(project, tracked.config())[0]):
         with logged(home, "binding the workflow"):
@@ -42,6 +60,8 @@ def take_up(tracked: Tracked) -> bool:
 
 
 def resume(tracked: Tracked, most: int) -> str:
+    if fault := tracked.session.handoff.resume_fault:
+        return f"{texts.NOT_RESUMED}\n{quote(fault)}"
     if not take_up(tracked):
         bound = bindings.load(tracked.home, tracked.session.run)
         project = tracked.session.project
@@ -49,18 +69,35 @@ def resume(tracked: Tracked, most: int) -> str:
     with logged(tracked.home, "taking the note"):
         notes.take(tracked.home, tracked.session.run)
     with finding.run_of(tracked) as run:
-        return handover.prepare(run, tracked, lead=texts.LEAD_RESUME, most=most).text
+        has = tracked.session.identity.last_pin
+        return handover.prepare(run, tracked, lead=texts.LEAD_RESUME, most=most, last_pin=has).text
 
 
-def on_resume(r: Reaction) -> None:
-    if take_up(r.tracked):
+def memory(tracked: Tracked) -> str:
+    """Without the pins that the session has."""
+    home, host = tracked.home, tracked.host
+    repository = scope.here(home, host)
+    new = [pin for pin in repository.pins if pin.number > tracked.session.identity.last_pin]
+    known = knowledge.of(home, host, replace(repository, pins=new))
+    return f"{texts.MEMORY}\n\n{knowledge.describe(known)}"
+
+
+def on_resume(r: Reaction, wanted: str) -> None:
+    """The host gives a skill's arguments to its command only through the shell, so not there."""
+    try:
+        named = history.named(r.home, r.tracked.host, r.session, wanted) if wanted else ""
+    except SegueError as error:
+        r.send(ev.ResumeAnswered(str(error)), ev.Remarked(f"Segue: {error}"))
+        return
+    r.send(ev.ResumeAnswered(""))
+    if take_up(r.tracked, named):
         with r.tracked.open_run(wait=3.0) as run:
-            if warning := handover.warning(recording.gaps(run)):
-                r.send(ev.Remarked(f"Segue: {warning}"))
+            loaded = f"Segue: loaded run {run.id}, {one_line(history.title(run), 80)!r}."
+            r.send(ev.Remarked(f"{loaded} {handover.warning(recording.gaps(run))}".strip()))
 
 
 def _earlier_run(tracked: Tracked) -> str:
-    """Failing one of its own, this folder's latest that has any work and that nobody is on."""
+    """Failing one of its own, this folder's latest that has real work and that nobody is on."""
     home, session = tracked.home, tracked.session
     is_segue_run = session.driver == "run" or os.getenv("SEGUE_RUN_FOLDER") == home.run(session.run)
     wanted = session.identity.earlier_run
@@ -68,10 +105,12 @@ def _earlier_run(tracked: Tracked) -> str:
         wanted = session.run
     if wanted in ids(home):
         return wanted
+    throwaway = ""
     for name in finding.runs_near(home, tracked.host, session.project):
-        with Run(home, tracked.host, name) as run:
-            if name == session.run or run.is_open:
+        with recording.up_to_date(home, tracked.host, name) as run:
+            if name == session.run or run.is_open or not run.ledger.newest("user"):
                 continue
-            if run.ledger.newest("user") or any(path for _, path in run.transcripts()):
+            if not run.ledger.is_throwaway:
                 return name
-    return ""
+            throwaway = throwaway or name
+    return throwaway

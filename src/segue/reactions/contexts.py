@@ -37,8 +37,12 @@ def on_start(r: Reaction, cause: Cause, fits: Callable[[str], bool]) -> None:
         notes.take(r.home, r.session.run)
         r.send(ev.Started(is_fresh=cause in ("startup", "clear")))
     if cause != "compact" and not r.answer.context:
+        from segue.reactions import introducing
+
         _mention_workflow(r)
-    if r.session.driver and not r.session.handoff.previous_fill:
+        if cause != "fork":
+            introducing.introduce(r, is_new=cause != "resume")
+    if (r.session.driver or cause == "resume") and not r.session.handoff.previous_fill:
         r.signal("started", cause)
     r.send(ev.Answering())
     # Nobody sees a hook's notice in a headless run.
@@ -82,6 +86,10 @@ def _close(r: Reaction, *, is_clear: bool) -> None:
             run.end_session(session.id, "handoff" if session.handoff.after_clear else ending)
         if not (is_clear and session.handoff.after_clear):  # Else the next session does, at once.
             recording.catch_up(run)
+        if session.driver in ("", "auto") and not session.handoff.after_clear:
+            from segue.runs import searching
+
+            searching.refresh_for(run)
     if not (is_clear or session.driver):
         from segue.upkeep import pruning
 

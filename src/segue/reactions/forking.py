@@ -3,7 +3,6 @@
 import os
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 from segue import limits, texts
 from segue.memory import note
@@ -58,7 +57,7 @@ def take(r: Reaction, fork: Ended) -> str:
     text = fork.text.strip()[: limits.NOTE_BYTES]
     fault = "" if _is_note(text) else fork.fault or "no note in its reply"
     if not fault:
-        notes.add(Path(r.home.run(fork.run)), text, written=fork.saw_until)
+        notes.add(r.home, fork.run, text, written=fork.saw_until)
     tokens = (fork.tokens_read, fork.tokens_cached, fork.tokens_written)
     signals.record(r.home, fork.run, r.session.id, "fork", fault, *tokens, round(fork.cost * 1e6))
     if fork.run != r.session.run:

@@ -46,3 +46,5 @@ class Answer(Value):
     stop: str = ""
     deny: str = ""
     allow: bool = False
+    ask: str = ""
+    """Why the person must allow the call."""

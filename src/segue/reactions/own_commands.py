@@ -1,6 +1,7 @@
-"""The shell commands of Segue's own that a model may run with no permission prompt."""
+"""Segue's own shell commands: those that need no permission prompt, and those that always do."""
 
 import os
+from itertools import pairwise
 
 from segue.workflow import FILE_NAME
 
@@ -8,9 +9,18 @@ _PLAIN = "_-.,:/+=@%"
 
 
 def is_recall(command: str) -> bool:
-    """Whether it is a search of the session's own run."""
-    words = _words(command, "segue recall ")
-    return bool(words) and not any(map(_chooses_record, words))
+    """Whether it is a search of the session's own run, or its repository."""
+    words = _words(command, "segue recall ") or _words(command, "segue memory")
+    return words[1:2] in (["recall"], ["memory"]) and not any(map(_chooses_record, words))
+
+
+def changes_memory(command: str) -> bool:
+    """A form that this misses is refused by the command itself."""
+    words = [word.strip("\"'`(;&|") for word in command.split()] if "segue" in command else []
+    return any(
+        program.endswith("segue") and name in ("pin", "unpin", "forget")
+        for program, name in pairwise(words)
+    )
 
 
 def recalled_runs(command: str) -> list[str]:

@@ -64,6 +64,8 @@ class Reaction:
                     answer.notice = f"{answer.notice} {effect.text}".strip()
                 case fx.Allow():
                     answer.allow = True
+                case fx.Ask():
+                    answer.ask = texts.ONLY_THE_PERSON
                 case fx.Deny():
                     answer.deny = effect.reason
                 case fx.EndTurn():
@@ -76,6 +78,10 @@ class Reaction:
                     answer.context += standing.for_request(self.tracked)
                 case _:
                     left.append(effect)
+        self._record(left)
+        return left
+
+    def _record(self, left: list[fx.Effect]) -> None:
         # A driver acts on a signal at once, so the ledger must be up to date first.
         if fx.Save() in left:
             from segue.reactions import saving
@@ -84,7 +90,6 @@ class Reaction:
         for effect in left:
             if isinstance(effect, fx.Signal):
                 self.signal(effect.kind, effect.detail)
-        return left
 
     def signal(self, kind: signals.Kind, detail: str = "", *numbers: int, about: str = "") -> None:
         session = self.session

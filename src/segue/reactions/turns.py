@@ -28,7 +28,7 @@ def on_prompt(r: Reaction, prompted: ev.Prompted, *, has_brief: bool) -> None:
     if prompted.skill == "resume":
         from segue.reactions import by_hand
 
-        by_hand.on_resume(r)
+        by_hand.on_resume(r, prompted.arguments)
     r.send(prompted)
     is_own = prompted.speaker == "segue"
     if not (is_own and r.session.driver == "auto"):  # A handoff is not kept waiting for this.
@@ -45,6 +45,7 @@ def on_batch(r: Reaction) -> None:
     session, calls, note = r.session, r.hook.calls, r.home.note(r.session.run)
     if session.identity.prompted and session.driver == "auto":
         _register(r)
+    r.send(ev.CallsEnded())
     if any(call.does in ("asks", "proposes") for call in calls):
         r.send(ev.PersonAnswered())
     offered = [call.written for call in calls if call.written and _is_note(call, note)]
@@ -61,7 +62,7 @@ def on_batch(r: Reaction) -> None:
         saving.bind_recorded_workflow(r.tracked, r.hook)
     for call in calls:
         if call.was_refused and session.driver == "tmux":
-            r.signal("denied", _redacted(call.command or call.path)[:500], about=call.tool)
+            r.signal("denied", _redacted(r, call.command or call.path)[:500], about=call.tool)
     reading = _fresh_reading(r, calls)
     _record_fill(r, reading)
     ended = ev.BatchEnded(not reading.no_room, all(call.path == note for call in calls))
@@ -85,9 +86,10 @@ def on_tool(r: Reaction, call: ToolCall) -> None:
 
 def on_stop(r: Reaction, message: str, agents: int, error: str | None = None) -> None:
     """With `error`, the turn has failed, and the host shows nothing of the answer."""
+    r.send(ev.TurnEnded())
     if r.session.driver == "tmux":
         kind: Kind = "stop" if error is None else "failure"
-        r.signal(kind, _redacted(message), agents, about=error or "")
+        r.signal(kind, _redacted(r, message), agents, about=error or "")
     elif r.session.driver != "run":
         _record_fill(r, r.tracked.reading())  # The module may have spared the last steps.
     if error is None:
@@ -129,13 +131,16 @@ def _use_of(r: Reaction, call: ToolCall, note: str) -> ev.Use:
 
         if finding.are_of_project(r.home, r.tracked.host, named, project):
             return "recall"
-    return "recall" if own_commands.is_recall(call.command) else "other"
+    if own_commands.is_recall(call.command):
+        return "recall"
+    return "memory" if own_commands.changes_memory(call.command) else "other"
 
 
-def _redacted(text: str) -> str:
+def _redacted(r: Reaction, text: str) -> str:
     from segue.memory.redaction import clean
+    from segue.store import forgotten
 
-    return clean(text)
+    return forgotten.load(r.home).scrub(clean(text))
 
 
 def _register(r: Reaction) -> None:

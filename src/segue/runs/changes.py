@@ -1,17 +1,19 @@
 """What git shows of a run's work: files and commits, against the state that it started from."""
 
+import contextlib
 import json
 import os
 import zlib
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from segue import files, limits
 from segue.memory.layout import Changes
 from segue.memory.redaction import clean
 from segue.runs.project import git
+from segue.store.forgotten import Forgotten
 
 FILE = "start.json"
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
@@ -42,6 +44,17 @@ def note_start(folder: Path, project: str, at: float) -> None:
         dirty[path] = _lines(os.path.join(top, path)) if room > 0 and number < _MOST_FILES else None
         room -= len(dirty[path] or ())
     files.replace(folder / FILE, json.dumps(asdict(Start(top, commit, at, dirty))).encode())
+
+
+def forget_names(path: Path, forgotten: Forgotten) -> None:
+    """A file that is then not known as dirty at the start still has its time to go by."""
+    with contextlib.suppress(FileNotFoundError, ValueError, TypeError):
+        start = Start(**json.loads(path.read_bytes()))
+        dirty = {
+            name: sums for name, sums in start.dirty.items() if not any(forgotten.places(name))
+        }
+        if dirty != start.dirty:
+            files.replace(path, json.dumps(asdict(replace(start, dirty=dirty))).encode())
 
 
 def _start(folder: Path | None, project: str, began: float) -> Start | None:

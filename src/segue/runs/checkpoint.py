@@ -11,7 +11,7 @@ from segue.memory.redaction import clean
 from segue.runs import notes, project, recording
 from segue.runs.run import Run
 from segue.runs.tracking import Tracked
-from segue.store import bindings
+from segue.store import bindings, forgotten
 
 
 def make(run: Run, tracked: Tracked, trigger: str, seconds: float = float("inf")) -> Path:
@@ -35,6 +35,7 @@ def make(run: Run, tracked: Tracked, trigger: str, seconds: float = float("inf")
         from segue.runs import workflows  # YAML is slow to import.
 
         state["workflow"] = workflows.for_checkpoint(bound)
+    state |= forgotten.load(run.home).scrub_all({name: state[name] for name in ("git", "workflow")})
     return files.add_numbered(run.folder / "checkpoints", ".json", _text(state))
 
 

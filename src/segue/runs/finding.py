@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +10,7 @@ from segue import files
 from segue.config import Config
 from segue.errors import SegueError
 from segue.host import Host
-from segue.runs import measure, project, recording
+from segue.runs import measure, project, recording, scope
 from segue.runs.run import STORE_FAULTS, Run, each_run, ids, last_active, named_id
 from segue.runs.tracking import Tracked
 from segue.session import events as ev
@@ -51,13 +50,15 @@ def run_id(home: Home, host: Host, wanted: str | None, *, supervised: bool = Fal
 def runs_near(home: Home, host: Host, folder: str, *, supervised: bool = False) -> Iterator[str]:
     """The folder's own runs and then the rest of its repository's, each the latest first."""
     others = []
-    for run in each_run(home, host):
-        if supervised and run.record.mode == "assisted":
+    for name in scope.runs_of(home, host, scope.of(home, host, folder).top):
+        with Run(home, host, name, wait=1.0) as run:
+            record = run.record
+        if supervised and record.mode == "assisted":
             continue
-        if files.is_same_folder(run.record.project, folder):
-            yield run.id
-        elif run.belongs_to(folder):
-            others.append(run.id)
+        if files.is_same_folder(record.project, folder):
+            yield name
+        else:
+            others.append(name)
     yield from others
 
 
@@ -169,12 +170,5 @@ def run_of(tracked: Tracked, seconds: float = float("inf")) -> Run:
     session = tracked.session
     if not session.run:
         return recording.of_transcript(tracked.home, tracked.host, session.identity.transcript)
-    run = None
-    try:
-        recording.catch_up(run := tracked.open_run(min(seconds, 10.0)), seconds)
-    except (OSError, sqlite3.OperationalError):
-        # The store cannot be written, as from a sandbox, so a copy is brought up to date.
-        if run:
-            run.db.close()
-        recording.catch_up(run := tracked.open_run(stand_in=True), seconds)
-    return run
+    wait = min(seconds, 10.0)
+    return recording.caught_up(lambda stand_in: tracked.open_run(wait, stand_in=stand_in), seconds)

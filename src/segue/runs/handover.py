@@ -8,13 +8,16 @@ from dataclasses import dataclass, replace
 from segue import files, texts
 from segue.config import Config
 from segue.display import one_line
+from segue.errors import SegueError
 from segue.memory import brief, digest, note
 from segue.memory.layout import Surroundings
 from segue.memory.redaction import clean
-from segue.runs import changes, project, recording
+from segue.runs import changes, project, recording, scope
 from segue.runs.run import Run
 from segue.runs.tracking import Tracked
-from segue.store import bindings
+from segue.session import events as ev
+from segue.store import bindings, forgotten, repositories
+from segue.store.repositories import Repository
 
 _RECENT_SECONDS = 86_400
 """What git shows today says nothing of a transcript that ended longer ago."""
@@ -36,15 +39,17 @@ def prepare(
     fits: Callable[[str], bool] | None = None,
     seconds: float = float("inf"),
     keep: bool = True,
+    last_pin: int = 0,
 ) -> Brief:
     """It has `most` characters at most, and is made smaller until it `fits`.
 
-    With `keep`, a context is about to start from it, and it is filed.
+    With `keep`, a context is about to start from it, and it is filed. That context has the pins up
+    to `last_pin` already.
     """
     recording.catch_up(run, seconds)
     config, found, gaps = tracked.config(), digest.gather(run.ledger), recording.gaps(run)
     folder = tracked.session.project if run.id else run.record.project
-    around = replace(_surroundings(found, folder, run.host.instruction_files, config), gaps=gaps)
+    around = _surroundings(found, folder, run.host.instruction_files, config)
     began = next((entry.at for entry in found.inputs), 0.0)
     if run.id or time.time() - found.now < _RECENT_SECONDS:
         changed = changes.since_start(run.folder if run.id else None, folder, began, found.changed)
@@ -59,16 +64,33 @@ def prepare(
         from segue.runs import workflows  # YAML is slow to import.
 
         around = replace(around, workflow=workflows.for_brief(workflow, folder))
+    try:
+        repository = _repository(run, folder)
+    except SegueError as error:
+        repository, gaps = Repository(folder), [*gaps, f"the repository's pins ({error})"]
+    pins = [pin for pin in repository.pins if pin.number > last_pin]
+    around = replace(around, pins=pins, gaps=gaps)
     budget = config.brief_budget or brief.budget_for(tracked.reading().window.ceiling)
     text = brief.compile_brief(found, around, min(budget, most or budget), lead)
-    while fits and not fits(text):
-        text = brief.compile_brief(found, around, len(text) * 4 // 5, lead)
+    while fits and not fits(text) and (budget := min(budget, len(text)) * 4 // 5):
+        text = brief.compile_brief(found, around, budget, lead)
+    if keep:
+        tracked.apply(ev.PinsGiven(repository.last_pin))
     if keep and not run.is_stand_in:
         try:
-            files.add_numbered(run.folder / "briefs", ".md", text + "\n")
+            # Git and the project's files can still have what the record has forgotten.
+            filed = forgotten.load(run.home).scrub(text)
+            files.add_numbered(run.folder / "briefs", ".md", filed + "\n")
         except OSError as error:
             run.home.log_error("filing the brief", error)
     return Brief(text, warning(gaps))
+
+
+def _repository(run: Run, folder: str) -> Repository:
+    """For a bare transcript, nothing is stored."""
+    if run.id:
+        return scope.of(run.home, run.host, folder if os.path.isdir(folder) else run.top)
+    return repositories.load(run.home, run.top) or Repository(run.top)
 
 
 def warning(gaps: Sequence[str]) -> str:

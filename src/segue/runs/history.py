@@ -2,14 +2,19 @@
 
 import contextlib
 import sqlite3
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import asdict, dataclass
 from typing import Literal
 
-from segue.display import rounded
-from segue.runs import finding, recording
-from segue.runs.run import Mode, Outcome, Run, last_active
+from segue.display import iso, one_line, rounded
+from segue.errors import SegueError
+from segue.host import Host
+from segue.memory.matching import fold
+from segue.runs import finding, recording, scope
+from segue.runs.run import STORE_FAULTS, Mode, Outcome, Run, last_active
+from segue.session.state import Session
 from segue.store import signals
+from segue.store.cache import Cache
+from segue.store.home import Home
 
 State = Outcome | Literal["running", "waiting", "killed"]
 
@@ -26,6 +31,7 @@ class Overview:
     sessions: int
     cost_usd: float
     last_active: str
+    title: str
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,49 @@ class History:
     forks: Forks
 
 
+def overviews(home: Home, host: Host, names: list[str]) -> list[Overview]:
+    """Of those that open."""
+    cache, found = Cache(home, "overviews"), []
+    for name in names:
+        if known := cache.get(name):
+            found.append(Overview(**known))
+            continue
+        with contextlib.suppress(*STORE_FAULTS), Run(home, host, name, wait=1.0) as run:
+            found.append(one := overview(run))
+            if one.state not in ("running", "waiting"):
+                cache.put(name, asdict(one))
+    cache.save()
+    return found
+
+
+def named(home: Home, host: Host, session: Session, words: str) -> str:
+    """The run of the session's repository with that id, name or start of an id, or those words."""
+    names = scope.runs_of(home, host, scope.of(home, host, session.project).top)
+    runs, folded = overviews(home, host, names), fold(words).strip("\"'")
+    others = [one for one in runs if one.run != session.run]
+    found = (
+        [one for one in runs if words in (one.run, one.name)]
+        or [one for one in others if one.run.startswith(words)]
+        or [one for one in others if all(word in fold(one.title) for word in folded.split())]
+    )
+    if not found:
+        raise SegueError(f"No run here matches {words[:80]!r}. `segue list --here` shows them.")
+    if len(found) > 1:
+        listed = "; ".join(f"{one.run} ({one_line(one.title, 50)})" for one in found[:5])
+        raise SegueError(f"{len(found)} runs match {words[:80]!r}. Give one's id: {listed}")
+    if found[0].state in ("running", "waiting") and found[0].run != session.run:
+        raise SegueError(f"Run {found[0].run} is open elsewhere. Close that first.")
+    return found[0].run
+
+
+def title(run: Run) -> str:
+    """An ordinary session's ledger is not filled until something needs it."""
+    if not run.ledger.title:
+        with contextlib.suppress(*STORE_FAULTS):
+            recording.catch_up(run, seconds=0)
+    return run.ledger.title
+
+
 def overview(run: Run) -> Overview:
     fills = [news for news in signals.Reader(run.home, run.id).news() if news.kind == "fill"]
     fill, window = fills[-1].numbers[:2] if fills else (None, None)
@@ -77,7 +126,6 @@ def overview(run: Run) -> Overview:
         with contextlib.suppress(sqlite3.OperationalError):  # The store may be read-only.
             recording.update_costs(run)
         fill = finding.last_session(run).look().measured or fill
-    active = datetime.fromtimestamp(last_active(run.home, run.id)).astimezone()
     return Overview(
         run=run.id,
         name=run.record.name,
@@ -88,7 +136,8 @@ def overview(run: Run) -> Overview:
         percent=rounded(100 * fill, window) if fill and window else None,
         sessions=len(run.sessions),
         cost_usd=round(run.cost, 6),
-        last_active=active.isoformat(timespec="seconds"),
+        last_active=iso(last_active(run.home, run.id)),
+        title=title(run),
     )
 
 

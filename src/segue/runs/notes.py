@@ -7,6 +7,7 @@ from typing import Literal
 from segue import files, limits
 from segue.memory import note
 from segue.memory.redaction import clean
+from segue.store import forgotten
 from segue.store.home import Home
 
 NOT_UTF8 = "[This note was not UTF-8 text, so some of it is lost.]"
@@ -34,7 +35,7 @@ def take(home: Home, run: str) -> note.Status | Literal[""]:
     elif not is_text(data):
         text += f"\n{NOT_UTF8}"
     if text:
-        add(Path(home.run(run)), text, written)
+        add(home, run, text, written)
     for path in paths:
         path.unlink(missing_ok=True)
     return status if text else ""
@@ -44,6 +45,7 @@ def is_text(data: bytes) -> bool:
     return b"\0" not in data and data.decode("utf-8", "replace").encode() == data
 
 
-def add(folder: Path, text: str, written: float = 0.0) -> Path:
+def add(home: Home, run: str, text: str, written: float = 0.0) -> Path:
     """Its file's time says how much of the work it knows of."""
-    return files.add_numbered(folder / "notes", ".md", clean(text) + "\n", written)
+    stored = forgotten.load(home).scrub(clean(text))
+    return files.add_numbered(Path(home.run(run, "notes")), ".md", stored + "\n", written)

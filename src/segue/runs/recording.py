@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sqlite3
 import time
+from collections.abc import Callable
 
 from segue import files, limits
 from segue.host import Host
@@ -33,6 +35,22 @@ def catch_up(run: Run, seconds: float = float("inf")) -> None:
                 run.unread.append(f"{path}, which Segue may not read")
     _enter_notes(run)
     update_costs(run)
+
+
+def caught_up(open_run: Callable[[bool], Run], seconds: float = float("inf")) -> Run:
+    """Where the store cannot be written, as from a sandbox, a stand-in is brought up to date."""
+    run = None
+    try:
+        catch_up(run := open_run(False), seconds)
+    except (OSError, sqlite3.OperationalError):
+        if run:
+            run.db.close()
+        catch_up(run := open_run(True), seconds)
+    return run
+
+
+def up_to_date(home: Home, host: Host, name: str) -> Run:
+    return caught_up(lambda stand_in: Run(home, host, name, wait=1.0, stand_in=stand_in))
 
 
 def of_transcript(home: Home, host: Host, transcript: str) -> Run:
@@ -66,7 +84,9 @@ def update_costs(run: Run) -> None:
     for stint, transcript in run.transcripts():
         session = saved.load(run.home, stint.id)
         cost = max(session.meter.cost if session else 0, run.host.transcripts.cost(transcript))
-        if cost > stint.cost:
+        if session and session.run != run.id:
+            run.drop_cost(stint.id)  # It has taken up another run, and counts there.
+        elif cost > stint.cost:
             run.set_cost(stint.id, cost)
 
 
@@ -82,5 +102,5 @@ def _enter_notes(run: Run) -> None:
         if (known := ledger.by_key(key)) is None:
             session = next((s.id for s in reversed(sessions) if s.started <= at), "")
             ledger.add_note(path.name, session, at, text)
-        elif known.text != text:
+        elif known.text != ledger.clean(text):
             ledger.settle(known, "", text)

@@ -21,3 +21,35 @@ def of(folder: str) -> str:
         except (OSError, ValueError):
             break
     return str(real)
+
+
+def top(git_folder: str) -> str:
+    """The name that a repository is known by: its main worktree, or the folder outside git."""
+    return git_folder.removesuffix("/.git")
+
+
+def top_of_run(noted: str, project: str) -> str:
+    """Git may have been started in the folder, or above it, since the run was."""
+    return top(noted if noted.endswith("/.git") or not project else of(project))
+
+
+def born(git_folder: str) -> int:
+    """Git writes this file once. An image or an archive can give all its files one round time."""
+    try:
+        made = os.stat(os.path.join(git_folder, "description")).st_mtime_ns
+    except OSError:
+        return 0
+    is_git = os.path.isfile(os.path.join(git_folder, "HEAD"))
+    return made if is_git and made % 10**9 else 0
+
+
+def head(folder: str) -> str:
+    from segue.runs.project import git  # Slow to import, and seldom needed.
+
+    return "".join(git(folder, "rev-parse", "--verify", "--quiet", "HEAD") or ())
+
+
+def has_commit(folder: str, commit: str) -> bool:
+    from segue.runs.project import git
+
+    return git(folder, "cat-file", "-e", f"{commit}^{{commit}}") is not None

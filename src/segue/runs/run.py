@@ -21,10 +21,11 @@ from segue.memory.ledger import Ledger
 from segue.runs import repository
 from segue.session import saved
 from segue.session.state import Session
-from segue.store import database, signals
+from segue.store import database, forgotten, signals
 from segue.store.home import Home, is_name
 
 STORE_FAULTS = (OSError, sqlite3.Error, SegueError)
+_FREE_TEXT = ("name", "flags", "claude_args", "reason", "result", "denied")
 Mode = Literal["assisted", "headless", "tty", "watch"]
 Outcome = Literal[
     "done", "closed", "failed", "interrupted", "needs_person",
@@ -79,7 +80,9 @@ def named_id(project: str, name: str) -> str:
 
 def ids(home: Home) -> list[str]:
     """Every run, the most recently active first."""
-    found = [path.parent.name for path in Path(home.path("runs")).glob("*/run.db")]
+    folder = home.path("runs")
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    found = [name for name in names if os.path.exists(f"{folder}/{name}/run.db")]
     return sorted(found, key=lambda run: last_active(home, run), reverse=True)
 
 
@@ -108,6 +111,7 @@ class Run:
         wait: float = 10.0,
         *,
         stand_in: bool = False,
+        created: float = 0.0,
     ) -> None:
         self.home, self.host, self.id = home, host, run
         self.folder = Path(home.run(run))
@@ -120,7 +124,7 @@ class Run:
             files.make_folder(self.folder)
         path = str(self.folder / "run.db")
         self.db = database.copy_of(path) if stand_in else database.connect(path, wait)
-        self.record = Record(project)
+        self.record = Record(project, created=created or time.time())
         if not self.reload():
             self._begin()
 
@@ -142,6 +146,7 @@ class Run:
             from segue.runs import changes  # Slow to import, and needed once.
 
             changes.note_start(self.folder, self.record.project, self.record.created)
+            changes.forget_names(self.folder / changes.FILE, forgotten.load(self.home))
         with database.transaction(self.db):
             self.db.execute("INSERT OR IGNORE INTO run VALUES (1, ?)", (self._saved(),))
             for session in own:
@@ -155,7 +160,7 @@ class Run:
 
     @property
     def ledger(self) -> Ledger:
-        return Ledger(self.db, self.host.tools)
+        return Ledger(self.db, self.host.tools, forgotten.load(self.home))
 
     def be_patient(self, goes_on: Callable[[], bool]) -> None:
         """Wait for another process to let go of the database, asking `goes_on` now and then."""
@@ -170,7 +175,8 @@ class Run:
         return bool(row)
 
     def _saved(self) -> str:
-        return json.dumps(asdict(self.record))
+        stored, scrub = asdict(self.record), forgotten.load(self.home).scrub_all
+        return json.dumps(stored | {name: scrub(stored[name]) for name in _FREE_TEXT})
 
     def __enter__(self) -> Self:
         return self
@@ -183,8 +189,11 @@ class Run:
 
     def belongs_to(self, folder: str) -> bool:
         """Whether the folder is in the same repository as the run's."""
-        ours = (self.record.repository, self.record.project and repository.of(self.record.project))
-        return any(files.is_same_folder(one, repository.of(folder)) for one in ours if one)
+        return files.is_same_folder(self.top, repository.top(repository.of(folder)))
+
+    @property
+    def top(self) -> str:
+        return repository.top_of_run(self.record.repository, self.record.project)
 
     @property
     def is_supervised_now(self) -> bool:
@@ -235,10 +244,14 @@ class Run:
             "UPDATE sessions SET cost = ?1 WHERE id = ?2 AND cost < ?1", (cost, session)
         )
 
-    def end_session(self, session: str, ending: str) -> None:
+    def drop_cost(self, session: str) -> None:
+        if any(stint.id == session and stint.cost for stint in self.sessions):
+            self.db.execute("UPDATE sessions SET cost = 0 WHERE id = ?", (session,))
+
+    def end_session(self, session: str, ending: str, at: float = 0.0) -> None:
         self.db.execute(
             "UPDATE sessions SET ended = ?, ending = ? WHERE id = ?",
-            (time.time() if ending else 0, ending, session),
+            ((at or time.time()) if ending else 0, ending, session),
         )
 
 

@@ -41,7 +41,7 @@ def add_note(
         # Whether the work is finished is not for an onlooker to say.
         text = f"{note.byline(config.note_model)}{written.text}\nStatus: continue"
         if run.id:
-            notes.add(run.folder, text)
+            notes.add(run.home, run.id, text)
             recording.catch_up(run)
         else:
             run.ledger.add("note:written", "note", "", time.time(), text=text)

@@ -75,7 +75,7 @@ def hand_in_notice(s: Session, _: object) -> Effects:
 
 def start(s: Session, e: ev.Started) -> None:
     s.context.fresh = s.context.fresh or e.is_fresh
-    s.turn = Turn()
+    s.turn, s.handoff.in_turn = Turn(), False
     call_off_by_hand(s)
 
 
@@ -147,12 +147,13 @@ def end_compaction(s: Session, e: ev.Compacted) -> Effects:
 
 
 def wake(s: Session, e: ev.Prompted) -> Effects:
-    s.handoff.pending_prompt = ""
+    s.handoff.pending_prompt, s.handoff.in_turn = "", True
     return [fx.Signal("prompt", e.speaker)]
 
 
 def begin_turn(s: Session, e: ev.Prompted) -> Effects:
     s.turn, s.handoff.unread, s.identity.prompted = Turn(), False, True
+    s.handoff.in_turn, s.handoff.has_asked_leave = True, False
     text, s.handoff.pending_prompt = s.handoff.pending_prompt, ""
     if text and e.speaker == "segue":
         return [fx.Signal("prompt", e.speaker), fx.ToModel(text)]

@@ -24,6 +24,10 @@ class Allow(Effect):
     pass
 
 
+class Ask(Effect):
+    """Have the person allow the call, whatever their rules say."""
+
+
 class Deny(Effect):
     reason: str
 

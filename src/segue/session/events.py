@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from segue.session.state import Compaction, Driver, Session, Settings, Way
 
     Speaker = Literal["user", "segue", "host"]
-    Use = Literal["note", "person", "workflow", "recall", "file", "other"]
+    Use = Literal["note", "person", "workflow", "recall", "memory", "file", "other"]
 
 
 class Event(Value):
@@ -51,6 +51,28 @@ class Registered(Event):
     earlier_cost: float = 0.0
 
 
+class Moved(Event):
+    """Its repository has."""
+
+    project: str
+
+
+class PinsGiven(Event):
+    last: int
+
+
+class ResumeAnswered(Event):
+    fault: str
+
+
+class TurnEnded(Event):
+    pass
+
+
+class CallsEnded(Event):
+    pass
+
+
 class Started(Event):
     is_fresh: bool
 
@@ -76,6 +98,7 @@ class BriefDelivered(Event):
 class Prompted(Event):
     speaker: Speaker
     skill: Literal["", "handoff", "resume"] = ""
+    arguments: str = ""
 
 
 class Looked(Event):

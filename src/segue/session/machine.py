@@ -11,6 +11,7 @@ from segue.gauge.tiers import CRITICAL, EMERGENCY
 from segue.session import automatic as auto
 from segue.session import changes as do
 from segue.session import events as ev
+from segue.session import remembering as memory
 from segue.session import timing
 from segue.values import TYPE_CHECKING, Value
 
@@ -129,6 +130,9 @@ TABLE = (
     Row(ev.Configured, ANY, "settings worked out", do.configure),
     Row(ev.Registered, KNOWN, "on record", do.register),
     Row(ev.TookUp, KNOWN, "/segue:resume", do.take_up),
+    Row(ev.ResumeAnswered, KNOWN, "what /segue:resume found", memory.answer_resume),
+    Row(ev.Moved, KNOWN, "the repository has moved", memory.move),
+    Row(ev.PinsGiven, KNOWN, "it has the pins", memory.count_pins),
 
     # The two ends of a context.
     Row(ev.Started, ORPHANED, "resumed with no supervisor", do.start_without_driver, ASSISTED),
@@ -153,6 +157,8 @@ TABLE = (
     Row(ev.Prompted, KNOWN, "the user speaks", do.hear_user, UNASKED,
         lambda s, e: e.speaker == "user"),
     Row(ev.Prompted, KNOWN, "a driver speaks", do.begin_turn, (*BACKGROUND, *AT_WORK)),
+    Row(ev.CallsEnded, KNOWN, "the person's leave is spent", memory.end_leave),
+    Row(ev.TurnEnded, KNOWN, "the turn is over", memory.end_turn),
     Row(ev.Looked, ANY, "the transcript is read", do.look),
     Row(ev.Waited, KNOWN, "the transcript was waited for", do.count_misses),
     Row(ev.Measured, KNOWN, "a reading", do.measure, (*AT_WORK, "held")),
@@ -197,6 +203,8 @@ TABLE = (
         do.deny_with(texts.DENY_AFTER_NOTE)),
     Row(ev.ToolWanted, ("restricted",), "deny: the note comes first", do.deny_with(texts.DENY),
         when=lambda s, e: e.use != "file"),
+    Row(ev.ToolWanted, KNOWN, "ask: the memory is the person's", memory.ask_leave,
+        when=lambda s, e: e.use == "memory"),
     Row(ev.ToolWanted, KNOWN, "let it through", do.let_through),
 
     # What the host says of the context.

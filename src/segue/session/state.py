@@ -42,6 +42,8 @@ class Identity(Value):
     """The session that a /clear ended."""
     earlier_run: str = ""
     """The run that came before a /clear, or that was taken up by hand."""
+    last_pin: int = 0
+    """The number of the newest pin that it has been given."""
 
 
 class Mode(Value):
@@ -179,6 +181,11 @@ class Handoff(Value):
     pending_notice: str = ""
     workflow_news: str = ""
     """What the model was last told of the workflow's file."""
+    resume_fault: str = ""
+    """Why the latest /segue:resume brought nothing back."""
+    in_turn: bool = False
+    has_asked_leave: bool = False
+    """Whether one of the calls under way was put to the person, as a change to the memory."""
 
 
 class Session(Value):

@@ -9,7 +9,9 @@ from typing import Any
 
 from segue.errors import SegueError
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
+Schema = tuple[tuple[str, ...], ...]
+
+MIGRATIONS: Schema = (
     (
         "CREATE TABLE run (id INTEGER PRIMARY KEY CHECK (id = 1), record TEXT NOT NULL)",
         """CREATE TABLE sessions (
@@ -43,9 +45,12 @@ class Patient(sqlite3.Connection):
 
 
 def connect(
-    path: str, wait: float = 10.0, goes_on: Callable[[], bool] | None = None
+    path: str, wait: float = 10.0, goes_on: Callable[[], bool] | None = None, schema: Schema = ()
 ) -> sqlite3.Connection:
-    """Open `path`, or with an empty path a database that vanishes when it is closed."""
+    """Open `path`, or with an empty path a database that vanishes when it is closed.
+
+    It is a run's, unless it has another `schema`.
+    """
     if path and not os.path.exists(path):
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     db = sqlite3.connect(
@@ -53,7 +58,7 @@ def connect(
     )
     if goes_on and isinstance(db, Patient):
         db.goes_on = goes_on
-    return _migrated(db, path)
+    return _migrated(db, path, schema or MIGRATIONS)
 
 
 @contextmanager
@@ -65,23 +70,23 @@ def unless_busy() -> Iterator[None]:
             raise
 
 
-def _migrated(db: sqlite3.Connection, path: str) -> sqlite3.Connection:
+def _migrated(db: sqlite3.Connection, path: str, schema: Schema) -> sqlite3.Connection:
     try:
-        if _version(db, path) < len(MIGRATIONS):
+        if _version(db, path, schema) < len(schema):
             with transaction(db):
-                for step in MIGRATIONS[_version(db, path) :]:
+                for step in schema[_version(db, path, schema) :]:
                     for statement in step:
                         db.execute(statement)
-                db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+                db.execute(f"PRAGMA user_version = {len(schema)}")
     except BaseException:
         db.close()
         raise
     return db
 
 
-def _version(db: sqlite3.Connection, path: str) -> int:
+def _version(db: sqlite3.Connection, path: str, schema: Schema) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
-    if version > len(MIGRATIONS):
+    if version > len(schema):
         raise SegueError(f"{path} was written by a newer Segue. Upgrade Segue to open it.")
     return version
 
@@ -94,7 +99,7 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         db.execute("COMMIT")
 
 
-def copy_of(path: str) -> sqlite3.Connection:
+def copy_of(path: str, schema: Schema = ()) -> sqlite3.Connection:
     """A passing database with all that `path` holds, or with nothing if that cannot be read."""
     db = sqlite3.connect(":memory:", isolation_level=None)
     try:
@@ -102,8 +107,8 @@ def copy_of(path: str) -> sqlite3.Connection:
         with closing(sqlite3.connect(address, 1.0, uri=True)) as stored:
             db.deserialize(stored.serialize())
         if db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
-            return _migrated(db, path)
+            return _migrated(db, path, schema or MIGRATIONS)
     except (sqlite3.Error, MemoryError):
         pass
     db.close()
-    return connect("")
+    return connect("", schema=schema)

@@ -9,7 +9,7 @@ import time
 from segue import files
 from segue.errors import SegueError
 
-FORMAT = 1
+FORMAT = 2
 """The layout of the folder and its databases. A release refuses any newer than its own."""
 
 _LOG_BYTES = 256 * 1024
@@ -82,6 +82,17 @@ class Home:
         for folder in ("", "runs", "sessions", "hosts"):
             files.make_folder(self.path(folder))
         if not is_set_up:
+            files.replace(self.path("format"), b"%d\n" % FORMAT)
+
+    def upgrade(self) -> None:
+        """Before anything is stored that an older release would ignore, or undo.
+
+        Format 2 only adds files, so until then a store of format 1 stays open to both.
+        """
+        self.prepare()
+        with open(self.path("format"), "rb") as file:
+            is_current = file.read(20).strip() == b"%d" % FORMAT
+        if not is_current:
             files.replace(self.path("format"), b"%d\n" % FORMAT)
 
     def log_error(self, where: str, error: BaseException) -> str:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
         "compacted", "cut", "fork", "relay",
     ]  # fmt: skip
 
-_FILE = "events.jsonl"
+FILE = "events.jsonl"
 
 
 class Signal(Value):
@@ -34,14 +34,14 @@ def record(
 ) -> None:
     files.make_folder(home.run(run))
     line = [time.time(), session, f"{kind} {about}".strip(), detail, numbers]
-    files.append(home.run(run, _FILE), quickjson.dumps(line))
+    files.append(home.run(run, FILE), quickjson.dumps(line))
 
 
 class Reader:
     """Follows a run's signals."""
 
     def __init__(self, home: Home, run: str) -> None:
-        self._path = home.run(run, _FILE)
+        self._path = home.run(run, FILE)
         self._offset = 0
 
     def news(self) -> list[Signal]:

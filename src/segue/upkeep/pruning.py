@@ -13,10 +13,14 @@ from segue import files, limits
 from segue.config import Config
 from segue.errors import SegueError
 from segue.host import Host
+from segue.runs import searching
 from segue.runs.run import Run, last_active
 from segue.session import saved
+from segue.store import cache
 from segue.store.home import Home
 
+IMPORTED = "imported"
+"""A file in an imported run's folder, from whose time its age counts."""
 _DAY = 86_400
 _RECENT = 3600
 """A run this fresh is not removed for its size: it may be live on another machine."""
@@ -34,7 +38,7 @@ def choose(
     folders = [path.name for path in Path(home.path("runs")).glob("*") if path.is_dir()]
     doomed, total, now = [], 0, time.time()
     for name in sorted(folders, key=lambda run: last_active(home, run), reverse=True):
-        size, age = size_of(home, name), now - last_active(home, name)
+        size, age = size_of(home, name), now - _kept_since(home, name)
         too_old = days is not None and age >= days * _DAY
         too_much = megabytes is not None and total + size > megabytes * limits.MB and age > _RECENT
         if (too_old or too_much) and name != spare and not is_live(home, host, name):
@@ -42,6 +46,11 @@ def choose(
         else:
             total += size
     return doomed
+
+
+def _kept_since(home: Home, run: str) -> float:
+    mark = Path(home.run(run, IMPORTED))
+    return max(last_active(home, run), mark.stat().st_mtime if mark.exists() else 0)
 
 
 def size_of(home: Home, run: str) -> int:
@@ -69,6 +78,10 @@ def is_live(home: Home, host: Host, name: str) -> bool:
 def remove(home: Home, names: set[str]) -> None:
     for name in names:
         shutil.rmtree(home.run(name), ignore_errors=True)
+    if names:
+        searching.drop_everywhere(home, names)
+        for titles in Path(home.path(cache.FOLDER)).glob("*.json"):
+            titles.unlink(missing_ok=True)
     sessions = {session.id for session in saved.of_runs(home, names)}
     for session in sessions:
         for own in Path(home.path("sessions")).glob(f"{session}.*"):

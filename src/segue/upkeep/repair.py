@@ -20,7 +20,7 @@ from segue.runs.run import Run, each_run
 from segue.runs.tracking import Tracked
 from segue.session import saved
 from segue.session.state import Session
-from segue.store import database
+from segue.store import database, forgotten
 from segue.store.home import Home
 
 _MOST_MISSING = 5000
@@ -105,7 +105,7 @@ def rebuild(home: Home, host: Host, name: str, own: list[Session]) -> str:
         draft.unlink(missing_ok=True)
         with closing(sqlite3.connect(path)) as old, closing(database.connect(str(draft))) as new:
             with database.transaction(new):
-                _salvage(host, old, new, own)
+                _salvage(host, old, Ledger(new, host.tools, forgotten.load(home)), own)
         os.link(path, kept)
         Path(f"{path}-journal").unlink(missing_ok=True)
         draft.replace(path)
@@ -124,9 +124,8 @@ def _last_trigger(run: Run) -> object:
     return checkpoints and json.loads(checkpoints[-1].read_bytes())["trigger"]
 
 
-def _salvage(
-    host: Host, old: sqlite3.Connection, new: sqlite3.Connection, own: list[Session]
-) -> None:
+def _salvage(host: Host, old: sqlite3.Connection, ledger: Ledger, own: list[Session]) -> None:
+    new = ledger.db
     for row in filter(None, _rows(old, "run")):
         new.execute("INSERT OR IGNORE INTO run SELECT ?1, ?2 WHERE json_valid(?2)", row)
     stored = {row[0]: row for row in _rows(old, "sessions") if row}
@@ -140,7 +139,7 @@ def _salvage(
         has_gap |= entry is None
         # Past a gap, a transcript gives the same entries again, and in their order.
         if entry and not (has_gap and entry[2] in readable):
-            Ledger(new, host.tools).restore(entry)
+            ledger.restore(entry)
 
 
 def _rows(db: sqlite3.Connection, table: str) -> Iterator[tuple[Any, ...] | None]:

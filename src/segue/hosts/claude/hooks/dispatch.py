@@ -79,4 +79,6 @@ def _prompted(prompt: str) -> Prompted:
         return Prompted("segue")
     if prompt.split()[:1] == ["/segue:handoff"]:
         return Prompted("user", "handoff")
-    return Prompted("user", "resume" if prompt.split()[:1] == ["/segue:resume"] else "")
+    if prompt.split()[:1] == ["/segue:resume"]:
+        return Prompted("user", "resume", " ".join(prompt.split()[1:]))
+    return Prompted("user")

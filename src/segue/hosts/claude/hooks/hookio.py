@@ -90,6 +90,8 @@ def encode(answer: Answer, event: str) -> bytes:
         specific["additionalContext"] = answer.context
     if answer.deny:
         specific.update(permissionDecision="deny", permissionDecisionReason=answer.deny)
+    elif answer.ask:
+        specific.update(permissionDecision="ask", permissionDecisionReason=answer.ask)
     elif answer.allow:
         specific["permissionDecision"] = "allow"
     if specific:

@@ -36,7 +36,7 @@ _MANIFEST = ".claude-plugin/plugin.json"
 _RUN_IF_THERE = '[ -r "$0" ] && . "$0"; exit 0'
 _RUN_OR_THEIRS = '[ -r "$0" ] && . "$0"; exec /bin/sh -c "$2"'
 # When the script need not start Python:
-# - until a session has been told of its note or of recall, no tool call needs a verdict;
+# - until a session has been told of its note, only Segue's own commands need a verdict;
 # - the module has seen that this step is far from any bound;
 # - Python has hung on the module, and a session with no supervisor must not wait at every step;
 # - the module has cut in place, and gives the brief itself;
@@ -44,6 +44,7 @@ _RUN_OR_THEIRS = '[ -r "$0" ] && . "$0"; exec /bin/sh -c "$2"'
 _SHORT_CUTS = """\
 session={sessions}/$CLAUDE_CODE_SESSION_ID
 [ "$1" = PreToolUse ] && [ -e "$session.quiet" ] && exit 0
+[ "$1" = OwnCommand ] && [ ! -e "$session.quiet" ] && exit 0
 if [ ! -e "$session.driven" ]; then
   [ "$1 ${{INSIDE_SEGUE_CALM:-no}}" = "PostToolBatch $CLAUDE_CODE_SESSION_ID" ] && exit 0
   [ -e "$session.hung" ] && case $1 in *Tool*|Stop*) exit 0; esac
@@ -227,16 +228,18 @@ def contents(home: str, base: str) -> dict[str, str]:
     return written
 
 
-def _hooks(base: str) -> dict[str, object]:
+def _hooks(base: str) -> dict[str, list[object]]:
     def hook(timeout: int, *arguments: str) -> dict[str, object]:
         program, *rest = command(base, *arguments)
         return {"type": "command", "command": program, "args": rest, "timeout": timeout}
 
-    hooks: dict[str, object] = {
+    hooks: dict[str, list[object]] = {
         event: [{"hooks": [hook(timeout, event)]}] for event, timeout in _EVENTS.items()
     }
     first, *later = (hook(60, "SessionStart", str(n)) for n in range(1, limits.PARTS + 1))
     hooks["SessionStart"] = [{"hooks": [first]}, {"matcher": "compact|clear", "hooks": later}]
+    own = hook(_EVENTS["PreToolUse"], "OwnCommand") | {"if": "Bash(*segue*)"}
+    hooks["PreToolUse"].append({"matcher": "Bash", "hooks": [own]})
     return hooks
 
 

@@ -106,6 +106,15 @@ def all_in(folder: Path) -> list[Path]:
     return sorted(p for p in found if p.parent.name != "subagents" and p.name[:6] != "agent-")
 
 
+def everything() -> list[str]:
+    return [str(path) for path in all_in(Path(places.projects_folder()))]
+
+
+def project_of(path: str) -> str:
+    said = (raw for raw, _, _ in raw_rows(path) if raw.get("type") in ("user", "assistant"))
+    return next((edge.text(raw["cwd"]) for raw in said if raw.get("cwd")), "")
+
+
 def require(path: str) -> None:
     """Refuse a file that is not a transcript. An empty one is a session that has not begun."""
     advice = "Give a session's .jsonl file from ~/.claude/projects."
@@ -216,8 +225,7 @@ def cost(path: str) -> float:
 def newest_of(project: str) -> str:
     """The transcript of the project's latest session, or nothing."""
     for path in places.transcripts_named_for(project):
-        rows = itertools.islice(raw_rows(path), 200)
-        began = next((edge.text(raw["cwd"]) for raw, _, _ in rows if raw.get("cwd")), "")
+        began = project_of(path)
         ended = next((edge.text(raw["cwd"]) for raw in last_rows(path) if raw.get("cwd")), "")
         # A session that moves to a worktree takes its transcript to that folder's name.
         has_moved = began and path not in places.transcripts_named_for(began)

@@ -1,0 +1,78 @@
+"""`segue forget`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from segue.display import count, one_line
+from segue.errors import SegueError
+from segue.hosts.claude.adapter import CLAUDE
+from segue.memory import recall
+from segue.runs import pinning, recalling, scope
+from segue.store.home import Home
+from segue.upkeep import forgetting
+from segue.upkeep.forgetting import Wish
+
+_LISTED = 20
+
+
+def command(
+    *text: Annotated[
+        str, Parameter(help="Text, in any case, or an id.", allow_leading_hyphen=True)
+    ],
+    yes: Annotated[bool, Parameter(help="Do not ask first.")] = False,
+    undo: Annotated[bool, Parameter(help="Let this text be stored again from now on.")] = False,
+) -> int:
+    home, words = Home.locate(), " ".join(text)
+    pinning.require_person(home, CLAUDE, "forget")
+    if undo:
+        if not forgetting.allow_again(home, words):
+            raise SegueError("That text has not been forgotten. Give it as it was given then.")
+        print("It can be stored again from now on.")
+        return 0
+    wish = _wish(home, words)
+    _show_matches(home, wish)
+    if not (yes or _agrees()):
+        print("Nothing was removed. With --yes, it does not ask.")
+        return 1
+    forgetting.forget(home, CLAUDE, wish)
+    left = forgetting.files_holding(home.root, wish)
+    print("Forgotten. No import or repair will bring it back.")
+    _list("It is still in a path, a setting or one of Segue's own words in", left)
+    theirs = forgetting.in_hosts_files(home, CLAUDE, wish)
+    _list(f"{CLAUDE.title}'s own files still hold it, and Segue does not change them:", theirs)
+    if wish.text and not theirs:
+        print(one_line(f"None of {CLAUDE.title}'s own files in {CLAUDE.own_folder()} holds it."))
+    return 0
+
+
+def _wish(home: Home, words: str) -> Wish:
+    if entry := recalling.entry(home, CLAUDE, words):
+        return forgetting.of_entry(home, CLAUDE, entry)
+    pins = {pin.id: pin.text for pin in scope.here(home, CLAUDE).pins}
+    return forgetting.of_text(pins.get(words.strip(), words))
+
+
+def _show_matches(home: Home, wish: Wish) -> None:
+    hits = forgetting.matches(home, CLAUDE, wish)
+    paths = forgetting.files_holding(home.root, wish)
+    if hits:
+        print(recall.text_of(hits[: recall.HITS], names_runs=True), end="\n\n")
+    entries = "1 entry" if len(hits) == 1 else f"{len(hits)} entries"
+    runs = count(len({hit.run for hit in hits}), "run")
+    print(f"It is in {entries} of {runs}, and in {count(len(paths), 'file')} of the store.")
+
+
+def _agrees() -> bool:
+    print("Forget it everywhere, for good? [y/N] ", end="", flush=True)
+    return bool(sys.stdin) and sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _list(heading: str, paths: list[Path]) -> None:
+    if paths:
+        more = [f"and {len(paths) - _LISTED} more"] if len(paths) > _LISTED else []
+        print(
+            heading, *(f"  {one_line(str(path))}" for path in (*paths[:_LISTED], *more)), sep="\n"
+        )

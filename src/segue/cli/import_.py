@@ -1,0 +1,58 @@
+"""`segue import`"""
+
+import os
+import sys
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from segue import config, limits
+from segue.cli import bars
+from segue.cli.options import Json, print_json
+from segue.display import count, one_line
+from segue.hosts.claude.adapter import CLAUDE
+from segue.runs import scope
+from segue.runs.searching import Memory
+from segue.store.home import Home
+from segue.upkeep import importing, pruning
+
+
+def command(
+    *,
+    everywhere: Annotated[bool, Parameter(help="Those of every folder, not only this.")] = False,
+    json: Json = False,
+) -> int:
+    home = Home.locate()
+    home.prepare()
+    here = scope.here(home, CLAUDE)
+    sources = importing.find(home, CLAUDE, None if everywhere else here)
+    taking, size = importing.take_all(home, CLAUDE, sources), sum(one.size for one in sources)
+    taken = list(bars.track(taking, "Importing", size, lambda one: one.source.size))
+    for top in {one.top for one in sources}:
+        Memory(home, CLAUDE, scope.of(home, CLAUDE, top).top).refresh(bars.indexing)
+    failed = [one for one in taken if one.fault]
+    for one in failed:
+        print(one_line(f"segue: {one.source.path} was not taken in: {one.fault}"), file=sys.stderr)
+    new = sum(not (one.source.run or one.fault) for one in taken)
+    entries = sum(one.entries for one in taken)
+    if json:
+        figures = {"transcripts": len(sources), "imported": new, "entries": entries}
+        print_json(figures | {"failed": [one.source.path for one in failed]})
+    elif not sources:
+        where = "" if everywhere else f" for {here.top}. --everywhere takes those of all folders"
+        print(one_line(f"There are no transcripts{where}."))
+    else:
+        known = len(sources) - new - len(failed)
+        already = f" {known} had been taken in before." if known else ""
+        print(f"Imported {count(new, 'transcript')}, with {entries:,} new entries.{already}")
+        print("`segue recall --all WORDS` searches them, and `segue list --here` lists them.")
+    _warn_of_size(home)
+    return 1 if failed else 0
+
+
+def _warn_of_size(home: Home) -> None:
+    most = config.salvage(home.root, os.getcwd())[0].keep_megabytes
+    size = sum(pruning.size_of(home, run) for run in os.listdir(home.path("runs"))) // limits.MB
+    if most and size > most:
+        warning = f"the runs now take {size} MB, so the oldest will be pruned to {most} MB."
+        print(f"segue: {warning} Raise keep_megabytes to keep them.", file=sys.stderr)

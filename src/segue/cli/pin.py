@@ -1,0 +1,35 @@
+"""`segue pin`"""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from segue.cli.options import Json, print_json
+from segue.display import one_line, visible
+from segue.hosts.claude.adapter import CLAUDE
+from segue.memory.redaction import clean
+from segue.runs import pinning, recalling, scope
+from segue.store.home import Home
+
+
+def command(
+    *text: Annotated[
+        str, Parameter(help="A rule or fact, or an entry's id.", allow_leading_hyphen=True)
+    ],
+    json: Json = False,
+) -> None:
+    home, words = Home.locate(), " ".join(text)
+    pinning.require_person(home, CLAUDE, "pin")
+    home.prepare()
+    top = scope.here(home, CLAUDE).top
+    if entry := recalling.entry(home, CLAUDE, words):
+        pin = pinning.add(home, top, entry.text, f"{entry.run}:e{entry.number}")
+    else:
+        pin = pinning.add(home, top, words)
+    if json:
+        print_json({"id": pin.id, "text": pin.text})
+        return
+    print(f"Pinned as {pin.id} for {one_line(top)}:\n{visible(pin.text)}")
+    if clean(words) != words:
+        print("What looked like a secret is left out. Give the model those by the environment.")
+    print(f"Every new session, run and brief gets it. `segue unpin {pin.id}` ends that.")

@@ -1,0 +1,17 @@
+"""`segue unpin`"""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from segue.display import visible
+from segue.hosts.claude.adapter import CLAUDE
+from segue.runs import pinning, scope
+from segue.store.home import Home
+
+
+def command(id: Annotated[str, Parameter(help="A pin's id, such as p1.")], /) -> None:
+    home = Home.locate()
+    pinning.require_person(home, CLAUDE, "unpin")
+    pin = pinning.remove(home, scope.here(home, CLAUDE).top, id)
+    print(f"Unpinned {pin.id}:\n{visible(pin.text)}")

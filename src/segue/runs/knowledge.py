@@ -1,0 +1,106 @@
+"""What a repository knows: its pins, and what the notes of all its runs have to say."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from segue.display import count, iso, one_line
+from segue.host import Host
+from segue.memory import digest, note, rules
+from segue.memory.ledger import Entry
+from segue.memory.quoting import quote_line, verbatim
+from segue.runs import recording, scope
+from segue.runs.run import STORE_FAULTS, Run
+from segue.store.home import Home
+from segue.store.repositories import Repository
+
+_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    text: str
+    at: str
+    source: str
+    """Its run; for a pin, the entry that it was taken from."""
+
+
+@dataclass
+class Knowledge:
+    """Pins are in their order, and all else is the newest first."""
+
+    repository: str
+    runs: int
+    pins: list[Item]
+    rules: list[Item] = field(default_factory=list)
+    decisions: list[Item] = field(default_factory=list)
+    dead_ends: list[Item] = field(default_factory=list)
+
+
+def of(home: Home, host: Host, repository: Repository) -> Knowledge:
+    runs = scope.runs_of(home, host, repository.top)
+    pins = [Item(pin.id, pin.text, iso(pin.at), pin.source) for pin in repository.pins]
+    known = Knowledge(repository.top, len(runs), pins)
+    lifted: list[str] = []
+    for name in runs:
+        with contextlib.suppress(*STORE_FAULTS), Run(home, host, name, wait=1.0) as run:
+            if not ((run.folder / "notes").is_dir() or run.ledger.newest("note")):
+                continue
+            with recording.up_to_date(home, host, name) as current:
+                found = digest.of_conversation(current.ledger)
+            for rule in reversed(rules.gather(found).in_force):
+                if not rules.is_among(rule.words, [*lifted, *(pin.text for pin in pins)]):
+                    known.rules.append(_item(name, rule.entry, rule.words))
+            lifted += rules.lifted_elsewhere(found)
+            known.decisions += points(name, found, "Decisions")
+            known.dead_ends += points(name, found, "Dead ends")
+    for items in (known.rules, known.decisions, known.dead_ends):
+        items[:] = once_each(sorted(items, key=lambda item: item.at, reverse=True))
+    return known
+
+
+def points(run: str, found: digest.Digest, heading: note.Heading) -> Iterator[Item]:
+    """From every note, the newest first."""
+    for entry, parsed in reversed(found.parsed):
+        yield from (_item(run, entry, text) for text in note.items(parsed.under(heading)))
+
+
+def once_each(items: list[Item]) -> list[Item]:
+    first: dict[str, Item] = {}
+    for item in items:
+        first.setdefault(item.text, item)
+    return list(first.values())
+
+
+def _item(run: str, entry: Entry, text: str) -> Item:
+    return Item(f"{run}:{entry.name}", text, iso(entry.at), run)
+
+
+def describe(known: Knowledge) -> str:
+    """Only the user's own words are unquoted, so a model can be given this too."""
+    parts = [one_line(f"{known.repository}: {count(known.runs, 'run')} on record.")]
+    for heading, items, are_users in (
+        ("Pins", known.pins, True),
+        ("Rules in force, as each run's notes last had them", known.rules, True),
+        ("Decisions", known.decisions, False),
+        ("Dead ends", known.dead_ends, False),
+    ):
+        shown = items if items is known.pins else items[:_SHOWN]
+        lines = [_line(item, is_users=are_users) for item in shown]
+        if older := len(items) - len(shown):
+            lines.append(f"and {older} older: `segue memory --json` has all")
+        if lines:
+            parts.append("\n".join([f"## {heading}", *lines]))
+    if len(parts) == 1:
+        parts.append("It has no pins or notes yet. See `segue pin` and `segue import`.")
+    return "\n\n".join(parts)
+
+
+def _line(item: Item, *, is_users: bool) -> str:
+    label = f"{item.id}, {item.at[:10]}"
+    if item.source and not item.id.startswith(item.source):
+        label += f", from {item.source}"
+    if is_users:
+        return verbatim(f"{label}, user", item.text)
+    return quote_line(f"({label}) {item.text}", 500)

@@ -1,0 +1,120 @@
+"""A repository as the scope of memory: which runs are its own, also after it has moved."""
+
+import contextlib
+import os
+from dataclasses import dataclass, replace
+
+from segue import files
+from segue.errors import SegueError
+from segue.host import Host
+from segue.runs import repository
+from segue.runs.run import STORE_FAULTS, Run, ids
+from segue.session import events as ev
+from segue.session import saved
+from segue.store import repositories
+from segue.store.cache import Cache
+from segue.store.home import Home
+from segue.store.repositories import Repository
+
+
+@dataclass(frozen=True)
+class Member:
+    run: str
+    top: str
+    sessions: list[str]
+
+
+def members(home: Home, host: Host) -> list[Member]:
+    """Every run that opens, the most recently active first."""
+    cache, found = Cache(home, "members"), []
+    for name in ids(home):
+        if (known := cache.get(name)) is None:
+            try:
+                with Run(home, host, name, wait=0.2) as run:
+                    where = [run.record.repository, run.record.project]
+                    known = [*where, [session.id for session in run.sessions]]
+            except STORE_FAULTS:
+                continue
+            cache.put(name, known)
+        noted, project, sessions = known
+        found.append((name, noted, project, sessions))
+    cache.save()
+    places = {(noted, project) for _, noted, project, _ in found}
+    tops = {place: repository.top_of_run(*place) for place in places}
+    return [Member(name, tops[noted, project], own) for name, noted, project, own in found]
+
+
+def runs_of(home: Home, host: Host, top: str) -> list[str]:
+    everyone = members(home, host)
+    ours = {one for one in {m.top for m in everyone} if files.is_same_folder(one, top)}
+    return [member.run for member in everyone if member.top in ours]
+
+
+def here(home: Home, host: Host) -> Repository:
+    """Inside a session it is that session's, wherever the model's shell has gone."""
+    calling = saved.load(home, host.calling_session())
+    return of(home, host, calling.project if calling else os.getcwd())
+
+
+def of(home: Home, host: Host, folder: str) -> Repository:
+    """If it has moved, its runs and pins follow it now."""
+    git_folder = repository.of(folder)
+    found = Repository(repository.top(git_folder), repository.born(git_folder))
+    known = repositories.load(home, found.top)
+    if known and known.born == found.born and (known.commit or not known.born):
+        return known
+    if (known or found.born) and home.check() and os.path.isdir(folder):
+        with contextlib.suppress(OSError), repositories.lock(home):  # The store may be read-only.
+            return _enter(home, host, found)
+    return known or found
+
+
+def _enter(home: Home, host: Host, found: Repository) -> Repository:
+    known = repositories.load(home, found.top)
+    if known and _was_replaced(known, found):
+        _move(home, host, known, f"{known.top} (replaced {known.born})")
+        known = None
+    if known is None and (moved := _moved_here(home, found)):
+        known = _move(home, host, moved, found.top)
+    commit = repository.head(found.top) if found.born else ""
+    entered = replace(known or found, born=found.born, commit=commit)
+    repositories.save(home, entered)
+    return entered
+
+
+def _was_replaced(known: Repository, found: Repository) -> bool:
+    """A folder that git is started in is still the same, and so is a fresh clone."""
+    if known.born in (0, found.born):
+        return False
+    return not (known.commit and repository.has_commit(found.top, known.commit))
+
+
+def _moved_here(home: Home, found: Repository) -> Repository | None:
+    """A copy is a repository of its own, for as long as its original is in its place."""
+    for file in repositories.every_file(home) if found.born else ():
+        with contextlib.suppress(SegueError):
+            other = repositories.read(file)
+            if other.born == found.born != repository.born(repository.of(other.top)):
+                return other
+    return None
+
+
+def _move(home: Home, host: Host, known: Repository, to: str) -> Repository:
+    from segue.runs.tracking import Tracked
+
+    def moved(path: str) -> str:
+        is_inside = f"{path}/".startswith(f"{known.top}/")
+        return to + path.removeprefix(known.top) if is_inside else path
+
+    for name in (member.run for member in members(home, host) if member.top == known.top):
+        with Run(home, host, name) as run:
+            record = run.record
+            record.project = moved(record.project)
+            record.repository = moved(record.repository or f"{known.top}/.git")
+            run.save()
+            for session in run.sessions:
+                Tracked.load(home, host, session.id, wait=3.0).apply(ev.Moved(record.project))
+    after = replace(known, top=to, earlier=[*known.earlier, known.top])
+    repositories.save(home, after)
+    repositories.path(home, known.top).unlink()
+    return after

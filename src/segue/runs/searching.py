@@ -1,0 +1,131 @@
+"""Searching every run of a repository, through an index that is kept up to date on the way."""
+
+import contextlib
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import TypeVar
+
+from segue import files
+from segue.host import Host
+from segue.memory import index, recall
+from segue.memory.index import Index
+from segue.memory.recall import Hit
+from segue.runs import recording, scope
+from segue.runs.run import STORE_FAULTS, Run, logged
+from segue.session import saved
+from segue.store import cache, database, repositories
+from segue.store.home import Home
+
+Answer = TypeVar("Answer")
+Progress = Callable[[list[str]], Iterable[str]]
+"""Given the runs that are to be indexed, it gives them back one by one."""
+
+
+def lock(home: Home) -> files.Lock:
+    """`forget` holds it too, so that no index takes in what is being removed."""
+    busy = "Another Segue is still indexing or forgetting. Try again when it has finished."
+    return files.Lock(home.path("index.lock"), wait=60.0, busy=busy)
+
+
+class Memory:
+    """All the runs of one repository."""
+
+    def __init__(self, home: Home, host: Host, top: str) -> None:
+        self.home, self.host = home, host
+        self.runs = scope.runs_of(home, host, top)
+        self._path = home.path(cache.FOLDER, f"index-{repositories.key(top)}.db")
+
+    def entry(self, name: str) -> Hit | None:
+        """By an id such as `RUN:e12`. Another repository's is not to be had."""
+        run, number = recall.parse_id(name) or ("", 0)
+        if run not in self.runs:
+            return None
+        with self._open(run) as found:
+            return recall.whole_entry(found.ledger, number, run)
+
+    def search(self, query: str, progress: Progress = iter) -> list[Hit]:
+        query, hits = recall.tidied(query), []
+        if not self.runs:
+            return []
+        for match in self._with_index(lambda found: found.search(query), progress)[: recall.HITS]:
+            with contextlib.suppress(*STORE_FAULTS), self._open(match.run) as run:
+                if hit := recall.passage(run.ledger, match.entry, query, match.run):
+                    hits.append(hit)
+        return hits
+
+    def others_with(self, query: str, run: str) -> set[str]:
+        """The other runs that hold every word. It waits for no long indexing."""
+        deadline = time.monotonic() + 1.0
+
+        def for_a_moment(runs: list[str]) -> Iterator[str]:
+            return (name for name in runs if time.monotonic() < deadline)
+
+        if set(self.runs) - {run} and not files.is_locked(lock(self.home).path):
+            with contextlib.suppress(*STORE_FAULTS):
+                return self._with_index(lambda found: found.runs_with(query), for_a_moment) - {run}
+        return set()
+
+    def refresh(self, progress: Progress = iter) -> None:
+        if self.runs:
+            self._with_index(lambda _: None, progress)
+
+    def _open(self, run: str) -> Run:
+        """A match can be an entry that only a copy has taken in."""
+        return recording.up_to_date(self.home, self.host, run)
+
+    def _with_index(self, ask: Callable[[Index], Answer], progress: Progress) -> Answer:
+        def answer(db: sqlite3.Connection) -> Answer:
+            with closing(db):
+                self._update(Index(db), progress)
+                return ask(Index(db))
+
+        try:
+            files.make_folder(os.path.dirname(self._path))
+            with lock(self.home):
+                try:
+                    return answer(self._connect())
+                except (sqlite3.DatabaseError, zlib.error):
+                    Path(self._path).unlink()  # It is damaged.
+                    return answer(self._connect())
+        except (OSError, sqlite3.OperationalError):  # The store is read-only, as in a sandbox.
+            return answer(database.copy_of(self._path, index.SCHEMA))
+
+    def _connect(self) -> sqlite3.Connection:
+        db = database.connect(self._path, schema=index.SCHEMA)
+        db.execute("PRAGMA synchronous = OFF")
+        return db
+
+    def _update(self, found: Index, progress: Progress) -> None:
+        stamps = found.stamps
+        for gone in stamps.keys() - set(self.runs):
+            found.drop(gone)
+        calling = saved.load(self.home, self.host.calling_session())
+        stamps.pop(calling.run if calling else "", None)  # Its transcript is growing.
+        stale = [run for run in self.runs if stamps.get(run) != cache.stamp(self.home, run)]
+        for name in progress(stale[::-1]):
+            try:
+                run = self._open(name)
+            except STORE_FAULTS:
+                continue  # `doctor` names such a run.
+            with run:
+                found.update(name, cache.stamp(self.home, name), run.ledger)
+
+
+def refresh_for(run: Run) -> None:
+    """As a session or a run ends, since a search from a sandbox can save no index."""
+    with logged(run.home, "indexing"):
+        Memory(run.home, run.host, run.top).refresh()
+
+
+def drop_everywhere(home: Home, runs: set[str]) -> None:
+    """Of runs that have been removed."""
+    for path in Path(home.path(cache.FOLDER)).glob("index-*.db"):
+        with contextlib.suppress(sqlite3.Error), lock(home):
+            with closing(database.connect(str(path), schema=index.SCHEMA)) as db:
+                for run in runs & Index(db).stamps.keys():
+                    Index(db).drop(run)

@@ -1,0 +1,50 @@
+"""What is slow to work out for every run, kept for as long as the run has not changed."""
+
+import contextlib
+import json
+import os
+from typing import Any
+
+from segue import files
+from segue.store.home import Home
+
+FOLDER = "cache"
+"""All that is in it can be made again."""
+
+
+def stamp(home: Home, run: str) -> str:
+    """It changes whenever the run's database or its events do."""
+    found = []
+    for name in ("run.db", "events.jsonl"):
+        with contextlib.suppress(FileNotFoundError):
+            state = os.stat(home.run(run, name))
+            found.append(f"{state.st_ctime_ns}-{state.st_size}")
+    return " ".join(found)
+
+
+class Cache:
+    def __init__(self, home: Home, name: str) -> None:
+        self._home, self._path = home, home.path(FOLDER, f"{name}.json")
+        self._has_news = False
+        try:
+            with open(self._path, "rb") as file:
+                self._known: dict[str, list[Any]] = dict(json.load(file))
+        except (OSError, ValueError, TypeError):
+            self._known = {}
+
+    def get(self, run: str) -> Any:
+        stamped, value = self._known.get(run, (None, None))
+        return value if stamped == stamp(self._home, run) else None
+
+    def put(self, run: str, value: Any) -> None:
+        self._known[run], self._has_news = [stamp(self._home, run), value], True
+
+    def save(self) -> None:
+        """A store that cannot be written is only slower."""
+        if not self._has_news:
+            return
+        with contextlib.suppress(OSError):
+            runs = set(os.listdir(self._home.path("runs")))
+            kept = {run: known for run, known in self._known.items() if run in runs}
+            files.make_folder(os.path.dirname(self._path))
+            files.replace(self._path, json.dumps(kept).encode(), durable=False)

@@ -1,0 +1,244 @@
+"""Removing a text from every file of the store, and keeping the rest."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from segue import files, limits
+from segue.display import whole
+from segue.errors import SegueError, UsageError
+from segue.host import Host
+from segue.memory import recall
+from segue.memory.recall import Hit
+from segue.runs import changes, searching
+from segue.runs.run import STORE_FAULTS, Run, each_run, ids
+from segue.store import cache, forgotten, repositories
+from segue.store.forgotten import Forgotten
+from segue.store.home import Home
+
+LEAST_CHARS = 4
+_LEAST_LINE = 12
+"""An entry's shorter words, such as "yes", are not looked for anywhere else."""
+_TEXT_FILES = (
+    *("runs/*/notes/*", "runs/*/briefs/*", "runs/*/note.*", "errors.log*", "backups/*"),
+    *("sessions/*.fault", "sessions/*.hung", "sessions/*.parts", "**/.*.tmp"),
+)
+_JSON_FILES = ("runs/*/checkpoints/*.json", "sessions/*.json")
+_FREE_TEXT = (
+    "git",
+    "workflow",
+    "flags",
+    "mail",
+    "notice",
+    "escalation",
+    "workflow_news",
+    "resume_fault",
+)
+"""The other fields of those files are Segue's own words, ids and paths."""
+_SAYING = re.compile(rb'^\[[\d.]+, "[^"]*", "(?:denied|stop|failure|fork)[^"]*", "(.*)"', re.M)
+_PAGE, _POINTER = 4096, 4
+
+
+@dataclass
+class Wish:
+    """What is to be forgotten."""
+
+    text: str = ""
+    entry: Hit | None = None
+    key: str = ""
+    traces: Forgotten = field(default_factory=Forgotten)
+
+    def __post_init__(self) -> None:
+        self.traces.add([self.text] if self.text else [])
+        self.traces.keys = [self.key] if self.key else []
+
+    @property
+    def needles(self) -> list[bytes]:
+        """In each case that a search of bytes, which knows only ASCII's, would miss."""
+        cases = (self.text, self.text.lower(), self.text.upper(), self.text.capitalize())
+        found = (one for case in cases if case for one in forgotten.spellings(case))
+        return sorted({whole(one).encode().lower() for one in found}, key=len, reverse=True)
+
+
+def of_text(text: str) -> Wish:
+    text = text.replace("\r\n", "\n").strip()
+    if len(text) < LEAST_CHARS or text.lower() in forgotten.MARK:
+        raise UsageError(f"Give {LEAST_CHARS} characters or more that set it apart, or an id.")
+    return Wish(text)
+
+
+def of_entry(home: Home, host: Host, hit: Hit) -> Wish:
+    with Run(home, host, hit.run) as run:
+        entry = run.ledger.by_id(hit.number)
+    assert entry is not None
+    is_telling = len(entry.text) >= _LEAST_LINE or entry.kind == "note"
+    # A note's key is its file's name, which every run has.
+    return Wish(entry.text if is_telling else "", hit, "" if entry.kind == "note" else entry.key)
+
+
+def matches(home: Home, host: Host, wish: Wish) -> list[Hit]:
+    found = []
+    for run in each_run(home, host):
+        with contextlib.suppress(sqlite3.Error):
+            for entry in run.ledger.holding(wish.traces):
+                found.append(recall.hit(run.ledger, entry, wish.text, run.id))
+    return found
+
+
+def files_holding(folder: str, wish: Wish) -> list[Path]:
+    """But for plugins, which are nobody's words."""
+    paths = (Path(above, name) for above, _, names in os.walk(folder) for name in names)
+    own = (path for path in paths if not {"plugin", "plugins"} & {*path.relative_to(folder).parts})
+    needles = wish.needles
+    return sorted(path for path in own if needles and path.is_file() and holds(path, needles))
+
+
+def in_hosts_files(home: Home, host: Host, wish: Wish) -> list[Path]:
+    """In its own folder, and in the transcripts of its other profiles."""
+    elsewhere = {
+        Path(path) for run in each_run(home, host) for _, path in run.transcripts() if path
+    }
+    elsewhere = {path for path in elsewhere if not path.is_relative_to(host.own_folder())}
+    theirs = [path for path in sorted(elsewhere) if wish.text and holds(path, wish.needles)]
+    return files_holding(host.own_folder(), wish) + theirs
+
+
+def holds(path: Path, needles: list[bytes]) -> bool:
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        end = b""
+        while piece := file.read(16 * limits.MB).lower():
+            if any(needle in end + piece for needle in needles):
+                return True
+            end = piece[-len(needles[0]) :]
+    return False
+
+
+def forget(home: Home, host: Host, wish: Wish) -> None:
+    """The trace is saved first, so that nothing brings the text back while this works."""
+    home.prepare()
+    with searching.lock(home):
+        known = forgotten.load(home)
+        known.add([wish.text] if wish.text else [])
+        known.keys = sorted({*known.keys, *wish.traces.keys})
+        forgotten.save(home, known)
+        _from_files(home, wish)
+        _from_pins(home, wish.traces)
+        locked = [name for name in ids(home) if not _from_database(home, host, name, wish)]
+        for copy in Path(home.path("runs")).glob("*/run.db.*"):
+            _overwrite(copy, wish.needles)
+        shutil.rmtree(home.path(cache.FOLDER), ignore_errors=True)
+    if locked:
+        raise SegueError(f"Run {locked[0]} is locked, and may still hold it. Run this again.")
+
+
+def allow_again(home: Home, text: str) -> bool:
+    """Whether it had been forgotten."""
+    known = forgotten.load(home)
+    own = set(known.traces_of(of_text(text).text)) & set(known.traces)
+    if own:
+        forgotten.save(home, replace(known, traces=[t for t in known.traces if t not in own]))
+    return bool(own)
+
+
+def _from_database(home: Home, host: Host, name: str, wish: Wish) -> bool:
+    path = Path(home.run(name, "run.db"))
+    try:
+        with Run(home, host, name) as run:
+            has_free_pages = run.db.execute("PRAGMA freelist_count").fetchone()[0]
+            is_held = bool(wish.text) and holds(path, wish.needles)
+            if run.ledger.forget(wish.traces) or has_free_pages or is_held:
+                run.save()
+                run.db.execute("VACUUM")
+    except STORE_FAULTS as error:
+        if isinstance(error, sqlite3.OperationalError | SegueError):
+            return False
+        _overwrite(path, wish.needles)  # It is damaged.
+    return True
+
+
+def _from_pins(home: Home, traces: Forgotten) -> None:
+    for file in repositories.every_file(home):
+        with repositories.changing(home, repositories.read(file).top) as repository:
+            scrubbed = [replace(pin, text=traces.scrub(pin.text)) for pin in repository.pins]
+            repository.pins = [pin for pin in scrubbed if pin.text != forgotten.MARK]
+
+
+def _from_files(home: Home, wish: Wish) -> None:
+    def each(patterns: tuple[str, ...]) -> Iterator[Path]:
+        return (path for one in patterns for path in Path(home.root).glob(one) if path.is_file())
+
+    for path in each(_TEXT_FILES):
+        _rewrite(path, wish.traces.scrub(_text_of(path)))
+    for path in each(_JSON_FILES):
+        try:
+            stored = json.loads(_text_of(path))
+            scrubbed = {
+                key: wish.traces.scrub_all(stored[key]) for key in stored.keys() & _FREE_TEXT
+            }
+        except (ValueError, AttributeError):
+            _overwrite(path, wish.needles)
+            continue
+        if stored | scrubbed != stored:
+            _rewrite(path, json.dumps(stored | scrubbed, indent=2))
+    for path in each((f"runs/*/{changes.FILE}",)):
+        changes.forget_names(path, wish.traces)
+    for path in each(("runs/*/events.jsonl",)):
+        said = [found.span(1) for found in _SAYING.finditer(path.read_bytes())]
+        _overwrite(path, wish.needles, said)
+    if wish.entry:
+        _from_briefs(home, wish.entry)
+
+
+def _from_briefs(home: Home, entry: Hit) -> None:
+    """A brief can have only some lines of an entry."""
+    lines = Forgotten()
+    lines.add(line for line in map(str.strip, entry.text.splitlines()) if len(line) >= _LEAST_LINE)
+    for path in files.numbered(Path(home.run(entry.run, "briefs"))):
+        _rewrite(path, lines.scrub(_text_of(path)))
+
+
+def _text_of(path: Path) -> str:
+    return path.read_bytes().decode("utf-8", "surrogateescape")
+
+
+def _rewrite(path: Path, text: str) -> None:
+    """A note's time says how much of the work it knows of."""
+    if text != _text_of(path):
+        files.replace(path, text.encode("utf-8", "surrogateescape"), modified=path.stat().st_mtime)
+
+
+def _overwrite(
+    path: Path, needles: list[bytes], within: list[tuple[int, int]] | None = None
+) -> None:
+    """In place and at the same length, for a file that is being followed or cannot be parsed."""
+    data, before = path.read_bytes().lower(), path.stat()
+    spans = [
+        found.span()
+        for needle in needles
+        for start, end in ([(0, len(data))] if within is None else within)
+        for found in re.compile(re.escape(needle)).finditer(data, start, end)
+    ]
+    if within is None:
+        spans += [span for needle in needles for span in _split_over_pages(data, needle)]
+    if spans:
+        with path.open("r+b") as file:
+            for start, end in spans:
+                file.seek(start)
+                file.write(b"*" * (end - start))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def _split_over_pages(data: bytes, needle: bytes) -> Iterator[tuple[int, int]]:
+    """SQLite carries a long text on in another page, after a pointer."""
+    for page in range(0, len(data), _PAGE):
+        for size in range(min(len(needle) - 1, _PAGE), LEAST_CHARS - 1, -1):
+            if data.startswith(needle[-size:], page + _POINTER):
+                yield page + _POINTER, page + _POINTER + size
+            if data.endswith(needle[:size], page, page + _PAGE):
+                yield page + _PAGE - size, page + _PAGE
