@@ -12,6 +12,7 @@ from segue.memory.intake import Intake
 from segue.memory.layout import Surroundings
 from segue.memory.ledger import Ledger
 from segue.store import database
+from segue.store.forgotten import Forgotten
 
 TRICKS = [
     "\n",
@@ -58,8 +59,12 @@ def written(tmp_path, session):
 
 def compiled(path, budget):
     with closing(database.connect("")) as db:
-        Intake(Ledger(db, CLAUDE.tools), "s", notes=True).read(str(path), CLAUDE.transcripts.rows)
-        return brief.compile_brief(digest.gather(Ledger(db, CLAUDE.tools)), Surroundings(), budget)
+        Intake(Ledger(db, CLAUDE.tools, Forgotten()), "s", notes=True).read(
+            str(path), CLAUDE.transcripts.rows
+        )
+        return brief.compile_brief(
+            digest.gather(Ledger(db, CLAUDE.tools, Forgotten())), Surroundings(), budget
+        )
 
 
 @given(sessions, st.integers(1, 6000))
@@ -75,10 +80,10 @@ def test_pieces_give_the_same_ledger_as_the_whole(tmp_path, session, cuts):
         with closing(database.connect("")) as db:
             for end in ends:
                 path.write_bytes(data[: int(len(data) * end)])
-                Intake(Ledger(db, CLAUDE.tools), "s", notes=True).read(
+                Intake(Ledger(db, CLAUDE.tools, Forgotten()), "s", notes=True).read(
                     str(path), CLAUDE.transcripts.rows
                 )
-            ledgers.append(list(Ledger(db, CLAUDE.tools).where("1")))
+            ledgers.append(list(Ledger(db, CLAUDE.tools, Forgotten()).where("1")))
     assert ledgers[0] == ledgers[1]
 
 

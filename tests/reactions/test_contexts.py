@@ -45,7 +45,8 @@ def test_a_subagents_compaction_is_left_alone(hook, transcript):
     )
 
 
-def test_each_process_gets_only_its_own_brief_once(hook, transcript, tmp_path, home):
+def test_each_process_gets_only_its_own_brief_once(monkeypatch, hook, transcript, tmp_path, home):
+    monkeypatch.setenv("SEGUE_RECALL_HINT", "off")
     for pid, name in (("1", "red"), ("2", "blue")):
         path = tmp_path / f"{name}.jsonl"
         path.write_text(

@@ -241,7 +241,7 @@ def test_a_handoff_by_hand_that_was_abandoned_brings_no_brief(noted, hook, since
     if since == "two prompts":
         assert hook("UserPromptSubmit", prompt="Something else.") == {}
     brief, told = start(hook, "clear", session="next", env=PID)
-    assert (brief, "a fresh start" in told) == ("", True)
+    assert (brief.startswith("Segue has a record"), "a fresh start" in told) == (True, True)
 
 
 @pytest.mark.parametrize(

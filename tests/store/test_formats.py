@@ -65,6 +65,23 @@ def test_format_1_opens_whole(store, home, segue):
     assert checks["store"] == "ok"
 
 
+def test_format_1_is_searched_as_it_is_and_upgraded_by_a_pin(store, segue):
+    hits = segue("recall", "--all", "--run", "steps", "--json", "legacy").json["hits"]
+    assert (hits[0]["kind"], (store / "format").read_text()) == ("user", "1\n")
+    before = contents(store / "runs")
+    assert segue("pin", "Use tabs.").status == 0
+    assert ((store / "format").read_text(), contents(store / "runs")) == (f"{FORMAT}\n", before)
+
+
+def test_format_2_opens_whole(home, segue):
+    shutil.copytree(STORES / "format-2", home.root)
+    (run,) = segue("list", "--json").json["runs"]
+    brief = segue("brief", "--run", run["run"]).out
+    for fact in ("p1 user: Always use tabs.", "Ask [forgotten] first.", "A regex was too slow."):
+        assert fact in brief
+    assert "had Segue forget" in segue("pin", "Zanzibar").err
+
+
 def test_migrations_run_in_order_and_whole_or_not_at_all(store, monkeypatch):
     path = str(next(store.glob("runs/steps-*/run.db")))
     released, before = database.MIGRATIONS, Path(path).read_bytes()
