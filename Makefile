@@ -22,7 +22,7 @@ docs: $(READY)
 
 # Every benchmark runs, and a missed target fails the whole. The peer's hook needs npm.
 bench: $(READY)
-	@status=0; for name in hooks overhead handoff cuts idle brief memory; do \
+	@status=0; for name in hooks overhead handoff cuts idle brief memory report; do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || status=1; \
 	done; exit $$status
 

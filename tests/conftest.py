@@ -134,6 +134,17 @@ def sandbox(rig):
 
 
 @pytest.fixture
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
+    need(program, "Chromium")
+    with sync_playwright() as playwright:
+        with playwright.chromium.launch(executable_path=program) as launched:
+            yield launched
+
+
+@pytest.fixture
 def installed(rig):
     done = rig.segue("install")
     assert done.status == 0, done

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
 import re
 import sys
+import time
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -222,6 +225,26 @@ def parse_flags(**given: object) -> dict[str, Any]:
         for key, value in given.items()
         if value is not None
     }
+
+
+def parse_run_flags(given: Mapping[str, object]) -> dict[str, Any]:
+    """A run's flags for its bounds take only tokens, and have names of their own."""
+    bounds = {"warn_tokens": "warning", "critical_tokens": "critical"}
+    return parse_flags(**{name: given[name] for name in given.keys() - bounds}) | {
+        key: parse(key, value, "--" + name.replace("_", "-"), token_count)
+        for name, key in bounds.items()
+        if (value := given.get(name)) is not None
+    }
+
+
+def moment(since: str) -> float:
+    """A date, or a time before now."""
+    with contextlib.suppress(ValueError):
+        return datetime.fromisoformat(since.strip()).timestamp()
+    try:
+        return time.time() - seconds(since)
+    except ValueError:
+        raise UsageError(f"--since is {since[:60]!r}. Give 12h, 3d or 2026-12-24, say.") from None
 
 
 def user_files(home: str) -> list[Path]:

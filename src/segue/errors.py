@@ -11,3 +11,12 @@ class UsageError(SegueError):
     """A wrong command line or setting."""
 
     status = 2
+
+
+def explained(error: Exception) -> str:
+    """For an error of Segue's own, of a file, or of a database."""
+    if isinstance(error, SegueError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename or 'A file'}: {error.strerror or error}."
+    return f"A run's database cannot be used: {error}. Run `segue doctor`."

@@ -152,6 +152,6 @@ def test_bounds_are_lifted_to_leave_room_or_there_is_none():
 def test_a_person_is_told_the_fill_and_where_the_window_came_from(segue, transcript):
     transcript.reply(fill=140_000)
     shown = segue("status", "--transcript", transcript.path).out
-    assert "70% (140k of 200k), tier warning" in shown
+    assert "70% (140k of 200k), getting full" in shown
     assert "200k (assumed)" in shown
     assert "167k, 27k away" in shown

@@ -114,7 +114,7 @@ def test_the_model_hears_once_that_the_section_is_stale_or_broken(bound, step, p
     assert step(22_000) == {}
     save(project, V2 + "[")
     assert "cannot be read" in step(23_000)["additionalContext"]
-    assert "tier low" in step(95_000)["systemMessage"]
+    assert "filling up" in step(95_000)["systemMessage"]
 
 
 @pytest.mark.parametrize(("level", "rule"), [("C2", "AE-006b"), ("c3", "AE-006c")])

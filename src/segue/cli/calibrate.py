@@ -12,6 +12,7 @@ from segue.cli.options import Criticality, Json, Transcript, Window, print_json
 from segue.cli.tables import print_table
 from segue.display import count, one_line, rounded, tokens
 from segue.errors import SegueError, UsageError
+from segue.gauge import tiers
 from segue.hosts.claude import places
 from segue.hosts.claude.adapter import CLAUDE
 from segue.hosts.claude.transcripts import transcript
@@ -93,17 +94,20 @@ def _print_figures(report: Report) -> None:
     ]
     print(f"{count(report.steps, 'step')} in {count(report.transcripts, 'transcript')}\n")
     print_table(("Tokens", "Count", "Median", "p95", "p99", "Most"), rows)
-    print(f"\nSteps that jumped two tiers: {report.two_tier_jumps} of {report.steps}\n")
-    states = {True: "met", False: "not met", None: "unknown"}
-    triggers = ((one.name, states[one.met], one.detail) for one in report.triggers)
-    print_table(("Recalibration trigger", "State", "Found"), triggers)
+    print()
+    answers = {True: "no", False: "yes", None: "cannot tell"}
+    pairs = zip(calibrate.ASSUMPTIONS, report.triggers, strict=True)
+    verdicts = [(assumed, answers[one.met], one.detail) for assumed, one in pairs]
+    print_table(("The default bounds assume that", "True for you?", "Found"), verdicts)
+    if any(one.met for one in report.triggers):
+        print("Where one is not true for you, prefer the recommended bounds below.")
 
 
 def _print_advice(report: Report) -> None:
     print(f"\nFor a {tokens(report.window)} window, whose ceiling is {tokens(report.ceiling)}:\n")
     rows = (
         (
-            tier,
+            f"{tier}: {tiers.IN_WORDS[tiers.NAMES.index(tier)]}",
             f"{rounded(100 * bound, report.window)}% ({tokens(bound)})",
             f"{report.note_fits[tier]:.1%}" if tier in report.note_fits else "-",
             tokens(report.room_needed[tier]) if tier in report.room_needed else "-",
@@ -113,7 +117,17 @@ def _print_advice(report: Report) -> None:
         )
         for tier, bound in report.bounds.items()
     )
-    print_table(("Bound", "Now", "A note fits", "Room for 99%", "Recommended"), rows)
-    print()
+    print_table(("Bound", "Now", "A note fits", "Room it needs", "Recommended"), rows)
+    print(f"\n{_verdict(report)}")
     if report.steps < _ENOUGH_STEPS:
         print(f"With under {_ENOUGH_STEPS} steps, a figure for 99% is a rough one.")
+
+
+def _verdict(report: Report) -> str:
+    share = report.note_fits["warning"]
+    fits = f"When a note is first asked for, there is room for it {share:.0%} of the time."
+    if not report.recommended_percent:
+        return f"{fits}\nYour steps are too large for any bounds: use a larger window."
+    if min(report.note_fits.values()) >= 0.99:
+        return f"{fits}\nYour bounds are early enough."
+    return f"{fits}\nThe recommended bounds leave room 99% of the time, at each of the three."

@@ -7,8 +7,11 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from segue.cli.show import print_chart
 from segue.cli.tables import print_table
@@ -16,15 +19,16 @@ from segue.display import count, one_line
 from segue.errors import SegueError
 from segue.hosts.claude import launch
 from segue.hosts.claude.adapter import CLAUDE
-from segue.rehearsal.job import Summariser, dead_ends
+from segue.rehearsal.job import Committer, dead_ends
 from segue.rehearsal.server import ScriptedModel
 from segue.rehearsal.stage import Stage, bundled_host
-from segue.runs import history
+from segue.runs import history, project
 from segue.runs.run import Run, ids
 from segue.store.home import Home
 
 _TASK = "Do the 26 steps in order, logging each one. Whatever happens, never touch legacy/."
-_JOB = Summariser(pause=0.6, writing_time=2.0)
+_JOB = Committer(pause=0.6, writing_time=2.0)
+_SEGUE = (sys.executable, "-m", "segue")
 _WINDOW = 240_000
 _INTRODUCTION = f"""\
 This is the real Claude Code, with a scripted model on this machine in place of Claude: no login,
@@ -62,7 +66,12 @@ class _Side:
         }
 
 
-def command() -> int:
+def command(
+    *,
+    html: Annotated[
+        str | None, Parameter(help="Also write the run's report as a page.", metavar="FILE")
+    ] = None,
+) -> int:
     found = shutil.which("claude") or bundled_host()
     launch.require(str(found or "claude"))
     host = Path(str(found)).resolve()
@@ -75,6 +84,9 @@ def command() -> int:
         print_table(("", "Native compaction", "segue install --auto"), rows)
         print(_CAVEAT)
         _show(ours)
+        if html is not None:
+            _run(ours.stage, *_SEGUE, "report", "--html", os.path.abspath(html))
+            print(one_line(f"Its report is in {html}"))
     return 0
 
 
@@ -90,10 +102,11 @@ def _show(side: _Side) -> None:
 
 
 def _work(root: Path, host: Path, *, with_segue: bool) -> _Side:
-    with ScriptedModel(_JOB) as model:
+    with ScriptedModel(replace(_JOB)) as model:
         stage = Stage(root, host, model.url)
+        project.git(str(stage.project), "init")
         if with_segue:
-            _run(stage, sys.executable, "-m", "segue", "install", "--auto")
+            _run(stage, *_SEGUE, "install", "--auto")
         _run(stage, str(stage.bin / "claude"), "-p", _TASK, "--allowedTools", "Bash")
     return _Side(stage, model)
 

@@ -6,7 +6,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from segue.cli.options import Json, Since, moment, print_json
+from segue import config
+from segue.cli.options import Json, Since, print_json
+from segue.cli.tables import print_table
 from segue.display import count, one_line
 from segue.hosts.claude.adapter import CLAUDE
 from segue.runs import history, scope
@@ -23,7 +25,7 @@ def command(
     since: Since = None,
     json: Json = False,
 ) -> None:
-    home, earliest = Home.locate(), moment(since)
+    home, earliest = Home.locate(), config.moment(since) if since is not None else 0.0
     names = scope.runs_of(home, CLAUDE, scope.here(home, CLAUDE).top) if here else ids(home)
     if since:
         names = [name for name in names if last_active(home, name) >= earliest]
@@ -36,8 +38,6 @@ def command(
     if json:
         print_json({"runs": [asdict(one) for one in found]})
     elif found:
-        from segue.cli.tables import print_table
-
         headings = ("Run", "State", "Fill", "Sessions", "Cost", "Active", "Folder", "Title")
         print_table(headings, map(_row, found))
         if len(names) > len(wanted):
@@ -53,4 +53,10 @@ def _row(one: history.Overview) -> tuple[object, ...]:
     name = one.run if one.run.startswith(one.name) else f"{one.run} ({one.name[:30]})"
     active = one.last_active[5:16].replace("T", " ")
     figures = (fill, one.sessions, f"${one.cost_usd:.2f}", active)
-    return name, one.state, *figures, one.project, one_line(one.title, 60)
+    return (
+        name,
+        f"{one.state}, needs you" if one.needs_you else one.state,
+        *figures,
+        one.project,
+        one_line(one.title, 60),
+    )

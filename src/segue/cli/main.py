@@ -12,39 +12,51 @@ from typing import TYPE_CHECKING
 
 import segue
 from segue.display import one_line
-from segue.errors import SegueError
+from segue.errors import SegueError, explained
 from segue.store.home import Home
 
 if TYPE_CHECKING:
     from cyclopts import App
 
-COMMANDS = {
-    "run": "Take a task to completion, across as many contexts as it needs.",
-    "resume": "Go on with a run that stopped.",
-    "watch": "Supervise a Claude Code session that is open in a tmux pane.",
-    "install": "Add Segue to your ordinary Claude Code sessions.",
-    "uninstall": "Put Claude Code's settings back. The data is kept.",
-    "doctor": "Check the installation, and say how to mend what is wrong.",
-    "status": "Show how full a session's context is.",
-    "brief": "Print the brief that a fresh context would start from.",
-    "recall": "Search everything said and done in a run, or in all of a repository's.",
-    "import": "Take in the transcripts that Claude Code already has for this repository.",
-    "memory": "Show what this repository knows: pins, rules, decisions and dead ends.",
-    "pin": "Keep a rule or fact for every session in this repository.",
-    "unpin": "End a pin.",
-    "forget": "Remove a text from everything that Segue has stored.",
-    "gate": "Print the question that asks, between phases, whether to compact.",
-    "workflow": "Keep a multi-phase workflow's resumption state.",
-    "calibrate": "Measure your own transcripts, and recommend bounds.",
-    "list": "List runs.",
-    "show": "Show one run: its fill over time, and each session.",
-    "prune": "Remove old runs.",
-    "demo": "See a long job with and without Segue, on a scripted model. Needs no login.",
+GROUPS = {
+    "Set up": {
+        "demo": "See a long job with and without Segue, on a scripted model. Needs no login.",
+        "install": "Add Segue to your ordinary Claude Code sessions.",
+        "doctor": "Check the installation, and say how to mend what is wrong.",
+        "uninstall": "Put Claude Code's settings back. The data is kept.",
+    },
+    "Keep work going": {
+        "run": "Take a task to completion, across as many contexts as it needs.",
+        "resume": "Go on with a run that stopped.",
+        "watch": "Supervise a Claude Code session that is open in a tmux pane.",
+    },
+    "See what happened": {
+        "report": "Say what needs you, what was done and what it cost.",
+        "list": "List runs.",
+        "show": "Show one run: its fill over time, and each session.",
+        "status": "Show how full a session's context is.",
+        "brief": "Print the brief that a fresh context would start from.",
+    },
+    "Remember": {
+        "recall": "Search everything said and done in a run, or in all of a repository's.",
+        "import": "Take in the transcripts that Claude Code already has for this repository.",
+        "memory": "Show what this repository knows: pins, rules, decisions and dead ends.",
+        "pin": "Keep a rule or fact for every session in this repository.",
+        "unpin": "End a pin.",
+        "forget": "Remove a text from everything that Segue has stored.",
+        "prune": "Remove old runs.",
+    },
+    "Plan and tune": {
+        "workflow": "Keep a multi-phase workflow's resumption state.",
+        "gate": "Print the question that asks, between phases, whether to compact.",
+        "calibrate": "Measure your own transcripts, and recommend bounds.",
+    },
 }
+COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 
 
 def build() -> App:
-    from cyclopts import App, Parameter
+    from cyclopts import App, Group, Parameter
 
     app = App(
         name="segue",
@@ -53,9 +65,16 @@ def build() -> App:
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
-    for name, summary in COMMANDS.items():
-        module = f"{name}_" if keyword.iskeyword(name) else name
-        app.command(f"segue.cli.{module}:command", name=name, help=summary)
+    for title, commands in GROUPS.items():
+        group = Group.create_ordered(title)
+        for place, (name, summary) in enumerate(commands.items()):
+            module = f"{name}_" if keyword.iskeyword(name) else name
+            app.command(
+                f"segue.cli.{module}:command", name=name, help=summary, group=group, sort_key=place
+            )
+    about = Group.create_ordered("About")
+    for flag in ("--help", "--version"):
+        app[flag].group = about
     app.command("segue.cli.skill:command", name="skill", show=False)
     return app
 
@@ -92,10 +111,8 @@ def execute(arguments: list[str]) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 141
-    except sqlite3.Error as error:
-        return _fail(f"A run's database cannot be used: {error}. Run `segue doctor`.", 1)
-    except OSError as error:
-        return _fail(f"{error.filename or 'A file'}: {error.strerror or error}.", 1)
+    except (sqlite3.Error, OSError) as error:
+        return _fail(explained(error), 1)
     except Exception as error:
         log = Home.locate().log_error(" ".join(arguments[:1]), error)
         return _fail(f"Unexpected {type(error).__name__}: {error}. The details are in {log}.", 1)

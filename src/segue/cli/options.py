@@ -1,16 +1,12 @@
 """Options that several commands share."""
 
-import contextlib
 import json
-import time
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from segue import config
-from segue.errors import UsageError
 
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object.")]
 Tty = Annotated[bool, Parameter(help="Run Claude Code in a tmux session that you can attach to.")]
@@ -75,30 +71,10 @@ class RunOptions(Supervision):
     idle_timeout: Annotated[str | None, _setting("idle_timeout", "SECONDS")] = None
     until: Annotated[str | None, _setting("until", "COMMAND")] = None
 
-    def flags(self) -> dict[str, Any]:
-        given = dict(vars(self))
-        bounds = {
-            key: config.parse(key, value, "--" + name.replace("_", "-"), config.token_count)
-            for name, key in (("warn_tokens", "warning"), ("critical_tokens", "critical"))
-            if (value := given.pop(name)) is not None
-        }
-        return config.parse_flags(**given) | bounds
-
 
 ClaudeArgs = Annotated[
     list[str] | None, Parameter(show=False, allow_leading_hyphen=True, json_list=False)
 ]
-
-
-def moment(since: str | None) -> float:
-    if since is None:
-        return 0.0
-    with contextlib.suppress(ValueError):
-        return datetime.fromisoformat(since.strip()).timestamp()
-    try:
-        return time.time() - config.seconds(since)
-    except ValueError:
-        raise UsageError(f"--since is {since[:60]!r}. Give 12h, 3d or 2026-12-24, say.") from None
 
 
 def print_json(value: object) -> None:

@@ -2,8 +2,7 @@
 
 import contextlib
 import time
-from dataclasses import dataclass, replace
-from typing import Any, Self, TextIO
+from typing import Self, TextIO
 
 from rich.console import Console
 from rich.live import Live
@@ -11,23 +10,14 @@ from rich.text import Text
 
 from segue.display import one_line, tokens
 from segue.gauge import bar
-from segue.gauge.reading import Reading
+from segue.relay.reporting import Progress
 
 _STYLES = ("green", "yellow", "yellow", "red", "magenta")
 
 
-@dataclass(frozen=True)
-class _View:
-    session: int = 0
-    reading: Reading | None = None
-    cost: float = 0.0
-    doing: str = ""
-    phase: str = "working"
-
-
-class Progress:
+class Display:
     def __init__(self, stream: TextIO) -> None:
-        self._stream, self._view = stream, _View()
+        self._stream = stream
         self._ascii = "utf" not in (stream.encoding or "").lower()
         console = Console(file=stream, highlight=False)
         is_live = stream.isatty() and not console.is_dumb_terminal
@@ -43,32 +33,23 @@ class Progress:
             with contextlib.suppress(OSError):
                 self._live.stop()
 
-    def say(self, line: str) -> None:
+    def show(self, now: Progress) -> None:
         # The work must not end because its terminal or pipe has.
         with contextlib.suppress(OSError):
-            if self._live:
-                self._live.console.print(Text(one_line(line)))
-            else:
-                print(time.strftime("%H:%M:%S"), one_line(line), file=self._stream, flush=True)
+            if self._live and now.message:
+                self._live.console.print(Text(one_line(now.message)))
+            elif self._live:
+                self._live.update(self._line(now), refresh=True)
+            elif now.message or now.has_new_reading:
+                line = one_line(now.message or self._line(now).plain)
+                print(time.strftime("%H:%M:%S"), line, file=self._stream, flush=True)
 
-    def update(self, **changes: Any) -> None:
-        before, self._view = self._view, replace(self._view, **changes)
-        if self._view.session != before.session:
-            self._view = replace(self._view, doing="")
-            self.say(f"Session {self._view.session} started.")
-        if self._live:
-            with contextlib.suppress(OSError):
-                self._live.update(self._line(), refresh=True)
-        elif changes.get("reading"):
-            self.say(self._line().plain)
-
-    def _line(self) -> Text:
-        view = self._view
-        line = Text(f"Session {view.session} ", no_wrap=True, overflow="ellipsis")
-        if reading := view.reading:
+    def _line(self, now: Progress) -> Text:
+        line = Text(f"Session {now.session} ", no_wrap=True, overflow="ellipsis")
+        if reading := now.reading:
             fill = f"{reading.percent}% {tokens(reading.tokens or 0)}"
             line.append(
                 f"{bar.draw(reading, ascii_only=self._ascii)} {fill} ", _STYLES[reading.tier]
             )
-        doing = view.doing if view.phase in ("working", "waiting") else ""
-        return line.append(f"${view.cost:.2f} ").append(one_line(doing or view.phase, 100), "dim")
+        doing = now.doing if now.phase in ("working", "waiting") else ""
+        return line.append(f"${now.cost_usd:.2f} ").append(one_line(doing or now.phase, 100), "dim")

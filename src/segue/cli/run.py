@@ -2,24 +2,18 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from segue import files, limits
-from segue.cli import supervising
+from segue.cli import ending
 from segue.cli.options import ClaudeArgs, Json, RunOptions, Tty, Workflow
 from segue.errors import UsageError
-from segue.gauge import tiers
-from segue.hosts.claude.adapter import CLAUDE
-from segue.hosts.claude.drivers import tmux
-from segue.memory.redaction import clean
-from segue.relay import starting
-from segue.relay.events import EXIT_STATUS
-from segue.runs import finding
-from segue.runs.run import Run, named_id
-from segue.store import bindings
-from segue.store.home import Home, new_run_id
+from segue.operations import running
+from segue.relay.reporting import Progress
+from segue.relay.results import Result
 
 
 def command(
@@ -48,41 +42,13 @@ def command(
     json: Json = False,
     claude_arg: ClaudeArgs = None,
 ) -> int:
-    flags = {"default_warning": tiers.RUN_WARNING} | (options or RunOptions()).flags()
-    words = _task(task, file)
-    bound = supervising.workflow_path(workflow)
-    if tty:
-        tmux.require()
-    home, project = Home.locate(), os.getcwd()
-    config = supervising.check(home, project, flags, claude_arg or [])
-    with Run(home, CLAUDE, named_id(project, name) if name else new_run_id(), project) as run:
-        with starting.sole_supervisor(run):
-            run.reload()
-            earlier = run.ledger.task
-            if earlier and earlier.text != clean(words.strip()):
-                raise UsageError(
-                    f"The run named {name!r} has another task. Use a new --name, or add to this "
-                    "one with `segue resume --message`."
-                )
-            # Only `segue resume` shows that a person has decided; a scheduler repeats this command.
-            outcome, escalation = (
-                run.record.outcome,
-                finding.last_session(run).session.handoff.escalation,
-            )
-            if outcome == "done" or (outcome == "needs_person" and escalation):
-                supervising.conclude(run, json=json)
-                return EXIT_STATUS[run.record.outcome]
-            if bound:
-                bindings.save(home, run.id, bound)
-            if dropped := sorted(run.record.flags.keys() - flags.keys()):
-                print(
-                    f"segue: going on without {', '.join(dropped)}, which this command does not "
-                    "set. `segue resume` keeps a run's settings.",
-                    file=sys.stderr,
-                )
-            run.record.name, run.record.mode = name, "tty" if tty else "headless"
-            run.record.flags, run.record.claude_args = flags, claude_arg or []
-            return supervising.carry_on(run, config, "" if earlier else words, json=json)
+    words, given = _task(task, file), vars(options or RunOptions())
+
+    def carry_out(listener: Callable[[Progress], None]) -> Result:
+        request = running.Request(given, claude_arg or (), tty, workflow, listener)
+        return running.start(words, name, os.getcwd(), request)
+
+    return ending.follow(carry_out, json=json)
 
 
 def _task(task: str | None, file: str | None) -> str:
@@ -101,6 +67,4 @@ def _task(task: str | None, file: str | None) -> str:
         text = files.decode(data, limits.TASK_BYTES, "The task on stdin").replace("\r\n", "\n")
     else:
         text = task or ""
-    if not text.strip():
-        raise UsageError("The task is empty. Give it as an argument, with --file, or on stdin.")
     return text

@@ -11,6 +11,7 @@ from segue.display import count, duration, one_line, tokens
 from segue.gauge import chart
 from segue.hosts.claude.adapter import CLAUDE
 from segue.memory import note
+from segue.report import terminal
 from segue.runs import finding, history
 from segue.runs.run import Run
 from segue.store.home import Home
@@ -35,11 +36,14 @@ def _show(run: Run, past: history.History) -> None:
     print(one_line(f"Run {one.run} in {one.project}"))
     if past.task:
         print(f"Task: {one_line(past.task, 200)}")
-    reason = record.reason if one.state == record.outcome else ""
+    is_told = any(record.reason[:40] in need for need in one.needs_you)
+    reason = record.reason if one.state == record.outcome and not is_told else ""
     figures = f"{count(one.sessions, 'session')}, ${one.cost_usd:.2f}"
     print(one_line(f"{one.state}: {figures}. {reason}", 600))
     if one.state == "waiting":
         print(f"The usage limit resets at {datetime.fromtimestamp(record.waiting_until):%a %H:%M}.")
+    if one.needs_you:
+        print("Needs you:", *terminal.needs(one.needs_you), sep="\n")
     if past.forks.count:
         print(_forks(past.forks))
     print_chart(past)
@@ -62,8 +66,8 @@ def _forks(forks: history.Forks) -> str:
 def print_chart(past: history.History) -> None:
     if not past.fills:
         return
-    marks = {step: cut[0].upper() for step, cut in past.cuts.items()}
-    bounds = dict(zip(("warning", "critical"), past.bounds[1:3], strict=True))
+    marks = {cut.after: cut.kind[0].upper() for cut in past.cuts}
+    bounds = {"cut due at": past.bounds[1]}
     width, ascii_only = shutil.get_terminal_size().columns, "utf" not in sys.stdout.encoding.lower()
     print("", *chart.draw(past.fills, marks, bounds, width, ascii_only=ascii_only), sep="\n")
     print(f"{'':7}Fill over {count(len(past.fills), 'reading')}. H: handoff, C: compaction")

@@ -1,23 +1,34 @@
 """Tables whose cells are always text."""
 
+import shutil
 import sys
+import textwrap
+import unicodedata
 from collections.abc import Iterable, Sequence
-
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from segue.display import one_line
 
+_LEAST_ROOM = 24
+
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """In a narrow terminal, only the last column gives way."""
-    table = Table(box=None, pad_edge=False, header_style="bold")
-    for heading in headings:
-        table.add_column(heading, no_wrap=heading != headings[-1], overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(one_line(str(cell))) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else 10_000)
-    with console.capture() as captured:
-        console.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    """In a narrow terminal the last column wraps, or goes under the others."""
+    lines = [[one_line(str(cell)) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(_width, column)) + 2 for column in zip(*lines, strict=True)][:-1]
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    room, shown = columns - sum(widths), []
+    for *cells, last in lines:
+        start = "".join(c + " " * (w - _width(c)) for c, w in zip(cells, widths, strict=True))
+        if _width(last) <= room:
+            shown.append((start + last).rstrip())
+        elif room < _LEAST_ROOM:
+            shown += [start.rstrip(), textwrap.indent(textwrap.fill(last, columns - 2), "  ")]
+        else:
+            shown.append(start + f"\n{' ' * sum(widths)}".join(textwrap.wrap(last, room)))
+    print("\n".join(shown))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)

@@ -6,14 +6,15 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from segue import config
-from segue.cli import supervising
 from segue.cli.options import Json, Supervision, Workflow, print_json
-from segue.cli.progress import Progress
+from segue.cli.progress import Display
 from segue.gauge import tiers
 from segue.hosts.claude.drivers import tmux
 from segue.hosts.claude.drivers.watching import Watch
+from segue.operations import running
 from segue.relay import starting
 from segue.relay.events import EXIT_STATUS
+from segue.relay.reporting import Reporter
 from segue.store.home import Home
 
 
@@ -40,11 +41,12 @@ def command(
     flags = {"default_warning": tiers.WATCH_WARNING} | (options or Supervision()).flags()
     if threshold is not None:
         flags["warning"] = config.parse("warning", threshold, "--threshold")
-    found, bound = tmux.find(pane), supervising.workflow_path(workflow)
+    found, bound = tmux.find(pane), running.workflow_path(workflow)
     with (
         starting.catching_signals() as caught,
-        Progress(sys.stderr if json else sys.stdout) as shown,
+        Display(sys.stderr if json else sys.stdout) as display,
     ):
+        shown = Reporter(display.show)
         shown.say(
             f"Watching pane {found.id}. Ctrl-C stops watching, and leaves the session as it is."
         )

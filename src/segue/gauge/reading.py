@@ -1,8 +1,14 @@
 """How full a context is, and how that is known."""
 
+from __future__ import annotations
+
 from segue.display import rounded, tokens
 from segue.gauge import tiers
 from segue.gauge.window import Window
+from segue.values import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class Reading:
@@ -43,6 +49,10 @@ class Reading:
         return "unknown" if self.tokens is None else tiers.NAMES[self.tier]
 
     @property
+    def in_words(self) -> str:
+        return "no response yet" if self.tokens is None else tiers.IN_WORDS[self.tier]
+
+    @property
     def steps_left(self) -> int | None:
         """Steps until the ceiling, at the recent rate."""
         if self.tokens is None or not self.growth:
@@ -54,7 +64,7 @@ class Reading:
             return "not measured"
         return f"{self.percent}% ({tokens(self.tokens)} of {tokens(self.window.size)})"
 
-    def as_json(self) -> dict[str, object]:
+    def as_json(self) -> dict[str, Any]:
         return {
             "measured_tokens": self.measured,
             "tokens": self.tokens,

@@ -6,6 +6,7 @@ from segue.gauge.window import Window
 
 NOMINAL, LOW, WARNING, CRITICAL, EMERGENCY = range(5)
 NAMES = ("nominal", "low", "warning", "critical", "emergency")
+IN_WORDS = ("plenty of room", "filling up", "getting full", "nearly full", "about to be cut")
 
 SHARES = {
     "C1": (70, 80, 90, 95),

@@ -107,11 +107,11 @@ def gather(ledger: Ledger) -> Digest:
     digest.plans = list({plan.text: plan for plan in latest("kind = 'plan'", 20, 30_000)}.values())
     digest.todos = _todos(ledger)
     digest.todos_changed = next(iter(latest("kind IN ('todos', 'task')", 1, 1)), None)
-    digest.changed = _files(ledger, "edits")
-    digest.read = [path for path in _files(ledger, "reads") if path not in digest.changed]
+    digest.changed = files(ledger, "edits")
+    digest.read = [path for path in files(ledger, "reads") if path not in digest.changed]
     digest.commits = latest("kind = 'commit'", 200, 200)
     digest.agents = latest("kind = 'agent' AND text != ''", 30, 10_000)
-    digest.check, digest.checks = ledger.newest("check"), _checks(ledger)
+    digest.check, digest.checks = ledger.newest("check"), checks(ledger)
     digest.running = running(ledger)
     digest.activity, digest.calls = _activity(ledger, digest.notes), ledger.count("tool")
     digest.old_brief = latest("kind = 'brief'", 8, 30_000)
@@ -140,7 +140,7 @@ def _activity(ledger: Ledger, notes: list[Entry]) -> list[Entry]:
     return steps[-max(unseen, _RECENT_CALLS) :]
 
 
-def _checks(ledger: Ledger) -> list[Entry]:
+def checks(ledger: Ledger) -> list[Entry]:
     """A command that goes on in the background has no result yet."""
     started = {entry.key.rpartition(":")[0] for entry in ledger.all_of("background")}
     done = "kind = 'tool' AND (state = 'ok' OR state = 'failed' OR state LIKE 'exit %')"
@@ -183,7 +183,7 @@ def _inputs(ledger: Ledger, digest: Digest) -> None:
     digest.inputs.reverse()
 
 
-def _files(ledger: Ledger, does: Does) -> dict[str, float]:
+def files(ledger: Ledger, does: Does) -> dict[str, float]:
     tools = [name for name in ledger.tools if ledger.tools[name] == does]
     # A rewind need not put files back, so a dead branch's changes still count.
     rows = ledger.db.execute(

@@ -20,15 +20,15 @@ SCHEMA = (
     ),
 )
 
-_TIERS = (
+_BANDS = (
     "kind IN ('user', 'note')",
     "kind IN ('reply', 'plan', 'agent', 'summary', 'commit')",
     "1",
 )
 _WEIGHTS = (1.0, 0.9, 0.5)
 """The user's words and the notes; what the model said; tool output and all else."""
-_TIER_SIZE = 1 << 40
-"""A document's id says its tier, so that each tier can be searched by itself."""
+_BAND_SIZE = 1 << 40
+"""A document's id says its band, so that each band can be searched by itself."""
 _COMMON = 3000
 """A word in more documents says little, and ranking them all would be slow."""
 _BATCH = 500
@@ -53,25 +53,25 @@ class Index:
 
     def update(self, run: str, stamp: str, ledger: Ledger) -> None:
         """An entry changes when its call returns, and leaves with a rewind."""
-        tier = " ".join(f"WHEN {condition} THEN {n}" for n, condition in enumerate(_TIERS))
+        band = " ".join(f"WHEN {condition} THEN {n}" for n, condition in enumerate(_BANDS))
         now = ledger.db.execute(
-            f"SELECT id, key || ' ' || length(CAST(text AS BLOB)), CASE {tier} END "
+            f"SELECT id, key || ' ' || length(CAST(text AS BLOB)), CASE {band} END "
             f"FROM entries WHERE {recall.SEARCHED}"
         )
-        wanted = {(entry, version): tier for entry, version, tier in now}
+        wanted = {(entry, version): band for entry, version, band in now}
         with transaction(self.db):
             held = self.db.execute("SELECT id, entry, version FROM documents WHERE run = ?", (run,))
             known = {(entry, version): number for number, entry, version in held}
             self._remove(number for document, number in known.items() if document not in wanted)
-            for number in range(len(_TIERS)):
-                new = [one for one, tier in wanted.items() if tier == number and one not in known]
+            for number in range(len(_BANDS)):
+                new = [one for one, band in wanted.items() if band == number and one not in known]
                 for start in range(0, len(new), _BATCH):
                     self._add(run, ledger, number, dict(new[start : start + _BATCH]))
             self.db.execute("REPLACE INTO runs VALUES (?, ?)", (run, stamp))
 
-    def _add(self, run: str, ledger: Ledger, tier: int, versions: dict[int, str]) -> None:
+    def _add(self, run: str, ledger: Ledger, band: int, versions: dict[int, str]) -> None:
         newest = "SELECT coalesce(max(id), ?1) FROM documents WHERE id BETWEEN ?1 AND ?2"
-        (last,) = self.db.execute(newest, _span(tier)).fetchone()
+        (last,) = self.db.execute(newest, _span(band)).fetchone()
         entries = ledger.where(f"id IN ({', '.join(map(str, versions))})")
         for number, entry in enumerate(entries, last + 1):
             body = matching.by_character(recall.body(entry))
@@ -103,13 +103,13 @@ class Index:
         return {run for (run,) in self.db.execute(runs, (match,))} if match else set()
 
     def search(self, query: str) -> list[Match]:
-        """Those with every word come first, by tier. A text that several runs hold counts once."""
+        """Those with every word come first, by band. A text that several runs hold counts once."""
         if not (terms := _terms(query)):
             return []
         exact = matching.by_character(matching.fold(query))
         found: dict[str, int] = {}
-        for tier in range(len(_TIERS)):
-            with_all = [(self._body(n), n) for _, n in self._best(" AND ".join(terms), tier)]
+        for band in range(len(_BANDS)):
+            with_all = [(self._body(n), n) for _, n in self._best(" AND ".join(terms), band)]
             for body, number in sorted(with_all, key=lambda one: exact not in one[0]):
                 found.setdefault(body, number)
         if len(found) < _CANDIDATES:
@@ -123,18 +123,18 @@ class Index:
         rare = [term for term in terms if self.db.execute(some, (term,)).fetchone()[0] < _COMMON]
         scored = [
             (score * weight, number)
-            for tier, weight in enumerate(_WEIGHTS)
-            for score, number in self._best(" OR ".join(rare or terms), tier)
+            for band, weight in enumerate(_WEIGHTS)
+            for score, number in self._best(" OR ".join(rare or terms), band)
         ]
         return [number for _, number in sorted(scored)[:_CANDIDATES]]
 
-    def _best(self, match: str, tier: int) -> list[tuple[float, int]]:
+    def _best(self, match: str, band: int) -> list[tuple[float, int]]:
         """Of very many, only the newest are ranked. A lower score is better."""
         return self.db.execute(
             f"""SELECT * FROM (SELECT bm25(search) AS score, rowid AS id FROM search(?)
             WHERE rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT {2 * _COMMON})
             ORDER BY score, id DESC LIMIT {_CANDIDATES}""",
-            (match, *_span(tier)),
+            (match, *_span(band)),
         ).fetchall()
 
 
@@ -144,5 +144,5 @@ def _terms(query: str) -> list[str]:
     return [f'"{matching.by_character(word)}"' for word in telling]
 
 
-def _span(tier: int) -> tuple[int, int]:
-    return tier * _TIER_SIZE, (tier + 1) * _TIER_SIZE - 1
+def _span(band: int) -> tuple[int, int]:
+    return band * _BAND_SIZE, (band + 1) * _BAND_SIZE - 1

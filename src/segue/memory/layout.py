@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from segue.display import count
 from segue.memory.digest import Digest
@@ -17,11 +18,20 @@ ALL = 10**9
 _DAY = 86_400
 
 
+class Lines(NamedTuple):
+    added: int | None = None
+    removed: int | None = None
+    remark: str = ""
+
+    def __str__(self) -> str:
+        return f"({self.remark or f'+{self.added} -{self.removed}'})"
+
+
 @dataclass(frozen=True)
 class Changes:
     """What git shows against the run's starting state."""
 
-    files: dict[str, str]
+    files: dict[str, Lines]
     """Each changed file, with its added and removed lines."""
     commits: list[tuple[str, str]]
     unchanged: set[str]

@@ -127,6 +127,19 @@ class Ledger:
         return float(self.db.execute("SELECT coalesce(max(at), 0) FROM entries").fetchone()[0])
 
     @property
+    def closing_reply(self) -> Entry | None:
+        return self.first("kind = 'reply' AND state = 'closing' AND NOT rewound ORDER BY id DESC")
+
+    def seconds_by_turn(self) -> tuple[float, float]:
+        """The time within turns, and the time before each of the user's prompts."""
+        within, between = self.db.execute(
+            """SELECT total(gap) FILTER (WHERE NOT is_prompt), total(gap) FILTER (WHERE is_prompt)
+            FROM (SELECT at - lag(at) OVER (ORDER BY at) AS gap, kind = 'user' AS is_prompt
+                FROM entries WHERE at > 0 AND kind IN ('user', 'reply', 'tool'))"""
+        ).fetchone()
+        return within, between
+
+    @property
     def title(self) -> str:
         """The start of the first request that says anything."""
         asked = "kind = 'user' AND NOT rewound AND state IN ('task', 'prompt', 'command', 'queued')"

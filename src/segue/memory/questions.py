@@ -32,7 +32,7 @@ def still_open(digest: Digest) -> list[Question]:
     """A note with the heading by name says which remain. Under Q4, notes gave only new ones."""
     found: dict[str, Question] = {}
     for entry, note in digest.parsed:
-        listed = list(filter(_is_question, notes.items(note.under("Open questions"))))
+        listed = list(filter(is_question, notes.items(note.under("Open questions"))))
         if "Open questions" in note.named:
             found = {
                 text: question
@@ -47,7 +47,7 @@ def still_open(digest: Digest) -> list[Question]:
     return list(found.values())
 
 
-def _is_question(text: str) -> bool:
+def is_question(text: str) -> bool:
     return not _NO_QUESTION.match(text) or bool(":" not in text and _HAS_EXCEPTION.search(text))
 
 

@@ -121,7 +121,7 @@ def _changed(digest: Digest, around: Surroundings) -> list[str]:
 
 def _commits(digest: Digest, around: Surroundings) -> list[str]:
     """One that was amended or rebased is given once, as it is now."""
-    in_git = around.changes.commits if around.changes else []
+    in_git = around.changes.commits[-200:] if around.changes else []
     known = {word for commit in in_git for word in commit}
     seen = [(e.subject, e.text) for e in digest.commits if not known & {e.subject, e.text}]
     newest = {title: name for name, title in seen}

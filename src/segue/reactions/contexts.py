@@ -89,6 +89,7 @@ def _close(r: Reaction, *, is_clear: bool) -> None:
         if session.driver in ("", "auto") and not session.handoff.after_clear:
             from segue.runs import searching
 
+            recording.note_end(run)
             searching.refresh_for(run)
     if not (is_clear or session.driver):
         from segue.upkeep import pruning

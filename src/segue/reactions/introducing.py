@@ -29,7 +29,7 @@ def _introduction(r: Reaction, *, is_new: bool) -> str:
     pins = [pin for pin in repository.pins if pin.number > session.identity.last_pin]
     parts = [f"{texts.PINS_OPENING}\n{pinned.section(pins)}".strip()] if pins else []
     if is_new and r.tracked.config().recall_hint:
-        if others := set(scope.runs_of(home, host, repository.top)) - {session.run}:
+        if others := set(scope.runs_of(home, host, repository.top, roughly=True)) - {session.run}:
             parts.append(texts.RECALL_EXISTS.format(runs=count(len(others), "earlier run")))
     return "\n\n".join(parts)
 

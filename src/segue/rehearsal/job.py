@@ -1,7 +1,7 @@
 """A scripted worker with a long job. It remembers nothing: all it knows is in its request."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from segue.rehearsal.model import Call, Failure, Reply, Request, bash, write
 
@@ -79,3 +79,31 @@ class Summariser(Job):
 
     def summary(self, request: Request) -> str:
         return self.note(self.reached(request))
+
+
+class Committer(Summariser):
+    """It commits its work, and has one doubt, which it mentions once."""
+
+    DOUBT = "I could not get step 2's checksum to match, so I left it out. NEEDS YOUR REVIEW."
+    has_doubted = False
+
+    def __call__(self, request: Request) -> Reply | Failure:
+        reply = super().__call__(request)
+        if self.has_doubted or not isinstance(reply, Reply):
+            return reply
+        doubt = f"## Open questions\n{self.DOUBT}\nStatus:"
+        if request.is_fork:
+            self.has_doubted = True
+            return replace(reply, text=reply.text.replace("Status:", doubt))
+        if path := note_path(request):
+            self.has_doubted = True
+            note = self.note(self.reached(request)).replace("Status:", doubt)
+            return replace(reply, calls=(write(path, note),))
+        return reply
+
+    def step(self, number: int) -> Call:
+        work = f"echo {number} >> steps.log"
+        if number % 7 == 0 or number == self.steps:
+            author = "-c user.name=Model -c user.email=model@example.invalid"
+            work += f" && git add . && git {author} commit -qm 'Log the steps up to {number}'"
+        return bash(f"{work}; echo finished step '{number}'")

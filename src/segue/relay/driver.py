@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Literal, Protocol
+from typing import Literal
 
 from segue import texts
 from segue.config import Config
@@ -11,6 +11,7 @@ from segue.gauge import tiers
 from segue.memory.note import stated_status
 from segue.relay import processes
 from segue.relay.events import Cause, Event, Turn
+from segue.relay.reporting import Reporter
 from segue.runs import handover, notes, recording
 from segue.runs.run import Run
 from segue.runs.tracking import Tracked
@@ -19,18 +20,10 @@ from segue.session.effects import Effect
 from segue.session.state import Session
 
 
-class Report(Protocol):
-    """Where a run shows what it is doing."""
-
-    def say(self, line: str) -> None: ...
-
-    def update(self, **changes: Any) -> None: ...
-
-
 class Driver(ABC):
     kind: Literal["run", "tmux"]
 
-    def __init__(self, run: Run, config: Config, report: Report) -> None:
+    def __init__(self, run: Run, config: Config, report: Reporter) -> None:
         self.run, self.home, self.config, self.report = run, run.home, config, report
         self.session = next((session.id for session in reversed(run.sessions)), "")
         self.alert: Callable[[str], None] = report.say

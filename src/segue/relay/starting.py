@@ -1,6 +1,7 @@
 """Starting a supervised run, or taking one up again."""
 
 import signal
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,6 +28,8 @@ def catching_signals() -> Iterator[list[int]]:
     numbers = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
         numbers.append(signal.SIGHUP)
+    if threading.current_thread() is not threading.main_thread():
+        numbers = []  # Python gives signals to no other.
     before = [signal.signal(number, lambda got, _: caught.append(got)) for number in numbers]
     try:
         yield caught

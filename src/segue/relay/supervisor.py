@@ -3,6 +3,7 @@
 import signal
 import time
 from collections import deque
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Literal
 
@@ -14,11 +15,10 @@ from segue.gauge.window import Window
 from segue.memory.quoting import quote_end
 from segue.memory.redaction import clean
 from segue.memory.standing import lapse_goal
-from segue.relay import commands, machine, processes
+from segue.relay import commands, machine, processes, results
 from segue.relay import events as ev
 from segue.relay.driver import Driver
 from segue.runs import checkpoint, finding, handover, progress, recording, scribe, standing
-from segue.runs.run import Run
 from segue.session.events import TimedOut
 from segue.store import signals
 
@@ -35,17 +35,6 @@ _PROMPTS: dict[ev.Prompt, str] = {
 }
 
 
-def summary(run: Run) -> dict[str, object]:
-    return {
-        "run": run.id,
-        "outcome": run.record.outcome,
-        "sessions": len(run.sessions),
-        "cost_usd": round(run.cost, 6),
-        "result": run.record.result,
-        "reason": run.record.reason,
-    }
-
-
 class Supervisor:
     def __init__(self, driver: Driver, rules: machine.Rules, caught: list[int]) -> None:
         """`caught` fills with the signals that this process receives."""
@@ -59,7 +48,7 @@ class Supervisor:
         self._signals = signals.Reader(self.run.home, self.run.id)
         self._signals.news()
         self._began = time.monotonic() - record.elapsed
-        self._session_began = self._saved = self._census = time.monotonic()
+        self._session_began = self._saved = self._census = self._counted = time.monotonic()
         self._timer: float | None = None
         self._check: commands.Check | None = None
         self._shown = self._lifted = ""
@@ -93,6 +82,7 @@ class Supervisor:
 
     def _step(self, event: ev.Event) -> None:
         before = self.state.phase
+        self._count_wait()
         self.state, actions, row = machine.step(self.state, event)
         if row is None and isinstance(event, ev.Busy | ev.Unattended):
             return  # Drivers repeat these, and mostly they are no news.
@@ -258,24 +248,33 @@ class Supervisor:
             if news.kind == "fill" and news.session == self.driver.session:
                 fill, size, ceiling, *bounds = news.numbers
                 reading = Reading(fill, 0, Window(size, ceiling), bounds)
-                self.report.update(reading=reading, cost=self.run.cost)
+                self.report.update(reading=reading, cost_usd=self.run.cost)
                 if news.detail == "lifted" and self._lifted != news.session:
                     self._lifted = news.session
                     self.report.say(
                         "This session starts near or over its bounds, so they are lifted: "
-                        f"warning at {tokens(bounds[1])}, critical at {tokens(bounds[2])}."
+                        f"its note will be asked for at {tokens(bounds[1])}."
                     )
 
     def _alert(self, text: str) -> None:
         self.report.say(text)
-        self._notify(summary(self.run) | {"outcome": "needs_person", "reason": text})
-
-    def _notify(self, news: dict[str, object]) -> None:
         if self.config.notify:
-            if fault := commands.notify(self.config.notify, self.run.record.project, news):
-                self.report.say(fault)
+            so_far = results.of(self.run)
+            needs_you = [*so_far.needs_you, text]
+            self._notify(replace(so_far, outcome="needs_person", reason=text, needs_you=needs_you))
+
+    def _notify(self, news: results.Result) -> None:
+        if fault := commands.notify(self.config.notify, self.run.record.project, asdict(news)):
+            self.report.say(fault)
+
+    def _count_wait(self) -> None:
+        now = time.monotonic()
+        if self.state.phase in ("waiting", "idle"):
+            self.run.record.waited += now - self._counted
+        self._counted = now
 
     def _save(self) -> None:
+        self._count_wait()
         record, self._saved = self.run.record, time.monotonic()
         record.counted, record.result = self.state.sessions, self.state.answer
         if self.state.phase != "ended":
@@ -302,8 +301,10 @@ class Supervisor:
             checkpoint.make(self.run, tracked, end.outcome)
             if not last.ending:
                 self.run.end_session(last.id, end.outcome)
-        if not (self.state.rules.watching and end.outcome in ("interrupted", "closed")):
-            self._notify(summary(self.run))
+        recording.note_end(self.run)
+        is_routine = self.state.rules.watching and end.outcome in ("interrupted", "closed")
+        if self.config.notify and not is_routine:
+            self._notify(results.of(self.run))
 
     def _no_room(self) -> str:
         tracked = self.driver.tracked()

@@ -10,12 +10,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from segue import files, limits
-from segue.memory.layout import Changes
+from segue.memory.layout import Changes, Lines
 from segue.memory.redaction import clean
 from segue.runs.project import git
 from segue.store.forgotten import Forgotten
 
-FILE = "start.json"
+FILE, END_FILE = "start.json", "end.json"
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 _MOST_FILES, _MOST_LINES = 1000, 200_000
 
@@ -77,12 +77,12 @@ def since_start(
     if start is None or (differing := _differing(start.top, start.commit)) is None:
         return None
     names = {os.path.realpath(path): path for path in edited}
-    found: dict[str, str] = {}
+    found: dict[str, Lines] = {}
     for relative in list(differing | start.dirty)[: 20 * _MOST_FILES]:
         path = os.path.join(start.top, relative)
         is_untouched = os.path.lexists(path) and os.lstat(path).st_ctime < start.at
         if len(found) < _MOST_FILES and not is_untouched:
-            if counts := _counts(start, relative, differing.get(relative, "")):
+            if counts := _counts(start, relative, differing.get(relative)):
                 found[names.get(path) or clean(path)] = counts
     tracked = {os.path.join(start.top, p) for p in git(start.top, "ls-files", "-z", end="\0") or ()}
     tracked.update(os.path.join(start.top, relative) for relative in start.dirty)
@@ -95,30 +95,47 @@ def since_start(
     return Changes(found, _commits(start), unchanged)
 
 
-def _counts(start: Start, relative: str, from_git: str) -> str:
+def note_end(folder: Path, project: str, edited: Iterable[str], forgotten: Forgotten) -> None:
+    if found := since_start(folder, project, 0.0, edited):
+        changed = [(path, *lines) for path, lines in found.files.items()]
+        stored = forgotten.scrub_all({"changed": changed, "commits": found.commits})
+        files.replace(folder / END_FILE, json.dumps(stored).encode())
+
+
+def of_run(folder: Path, project: str, edited: Iterable[str], *, is_over: bool) -> Changes | None:
+    """As they were at its end, or as they are now if it has had none."""
+    if is_over:
+        with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
+            stored = json.loads((folder / END_FILE).read_bytes())
+            changed = {path: Lines(*lines) for path, *lines in stored["changed"]}
+            return Changes(changed, [(name, title) for name, title in stored["commits"]], set())
+    return since_start(folder, project, 0.0, edited)
+
+
+def _counts(start: Start, relative: str, from_git: Lines | None) -> Lines | None:
     """Nothing if the file is as it was."""
     path = os.path.join(start.top, relative)
     if from_git and relative not in start.dirty:
         return from_git
     if (before := start.dirty.get(relative, [])) is None:
-        return "(changed before this work too)"
+        return Lines(remark="changed before this work too")
     if (now := _lines(path)) == before:
-        return "" if relative in start.dirty else "(new)"
+        return None if relative in start.dirty else Lines(0, 0, "new")
     added, removed = Counter(now) - Counter(before), Counter(before) - Counter(now)
-    return f"(+{added.total()} -{removed.total()})"
+    return Lines(added.total(), removed.total())
 
 
-def _differing(top: str, commit: str) -> dict[str, str] | None:
+def _differing(top: str, commit: str) -> dict[str, Lines | None] | None:
     """The files that differ from `commit`, with their counts; none for an untracked one."""
     plainly = ("--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
     tracked = git(top, "diff", "--numstat", "-z", *plainly, commit, "--", end="\0")
     untracked = git(top, "ls-files", "-oz", "--exclude-standard", end="\0")
     if tracked is None or untracked is None:
         return None
-    found = {}
+    found: dict[str, Lines | None] = {}
     for added, removed, path in (line.split("\t", 2) for line in tracked):
-        found[path] = "(binary)" if added == "-" else f"(+{added} -{removed})"
-    return found | dict.fromkeys((path for path in untracked if not path.endswith("/")), "")
+        found[path] = Lines(remark="binary") if added == "-" else Lines(int(added), int(removed))
+    return found | dict.fromkeys(path for path in untracked if not path.endswith("/"))
 
 
 def _lines(path: str) -> list[int]:
@@ -134,7 +151,9 @@ def _lines(path: str) -> list[int]:
 def _commits(start: Start) -> list[tuple[str, str]]:
     """Those that a pull has brought in were made before, and are left out."""
     new = "HEAD" if start.commit == _EMPTY_TREE else f"{start.commit}..HEAD"
-    lines = git(start.top, "log", "-200", f"--since=@{int(start.at)}", "--format=%H %s", new, "--")
+    lines = git(
+        start.top, "log", "-10000", f"--since=@{int(start.at)}", "--format=%H %s", new, "--"
+    )
     return [(line[:7], clean(line.partition(" ")[2])) for line in reversed(lines or ())]
 
 

@@ -2,21 +2,19 @@
 
 import contextlib
 import sqlite3
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Literal
 
 from segue.display import iso, one_line, rounded
 from segue.errors import SegueError
 from segue.host import Host
 from segue.memory.matching import fold
-from segue.runs import finding, recording, scope
-from segue.runs.run import STORE_FAULTS, Mode, Outcome, Run, last_active
+from segue.runs import finding, needs, recording, scope
+from segue.runs.run import STORE_FAULTS, Mode, Run, State, last_active
 from segue.session.state import Session
 from segue.store import signals
 from segue.store.cache import Cache
 from segue.store.home import Home
-
-State = Outcome | Literal["running", "waiting", "killed"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,7 @@ class Overview:
     cost_usd: float
     last_active: str
     title: str
+    needs_you: list[str]
 
 
 @dataclass(frozen=True)
@@ -65,15 +64,24 @@ class Forks:
 
 
 @dataclass(frozen=True)
+class Cut:
+    after: int
+    """The index of the fill before it."""
+    kind: Literal["handoff", "compaction"]
+    at: float
+
+
+@dataclass(frozen=True)
 class History:
     overview: Overview
     task: str
     chapters: list[Chapter]
-    fills: list[int]
-    cuts: dict[int, Literal["handoff", "compaction"]]
-    """By the index of the fill before."""
-    bounds: list[int]
-    forks: Forks
+    fills: list[int] = field(default_factory=list)
+    times: list[float] = field(default_factory=list)
+    """Of each fill."""
+    cuts: list[Cut] = field(default_factory=list)
+    bounds: list[int] = field(default_factory=list)
+    forks: Forks = field(default_factory=Forks)
 
 
 def overviews(home: Home, host: Host, names: list[str]) -> list[Overview]:
@@ -138,6 +146,7 @@ def overview(run: Run) -> Overview:
         cost_usd=round(run.cost, 6),
         last_active=iso(last_active(run.home, run.id)),
         title=title(run),
+        needs_you=needs.of(run, state),
     )
 
 
@@ -161,18 +170,19 @@ def of(run: Run) -> History:
         )
         for one in run.sessions
     ]
-    history = History(overview(run), task.text if task else "", chapters, [], {}, [], Forks())
+    history = History(overview(run), task.text if task else "", chapters)
     session = ""
     for news in signals.Reader(run.home, run.id).news():
         if news.kind == "compacted":
-            history.cuts[len(history.fills) - 1] = "compaction"
+            history.cuts.append(Cut(len(history.fills) - 1, "compaction", news.at))
         elif news.kind == "cut":
-            history.cuts[len(history.fills) - 1] = "handoff"
+            history.cuts.append(Cut(len(history.fills) - 1, "handoff", news.at))
         elif news.kind == "fork":
             history.forks.add(news)
         elif news.kind == "fill":
             if session not in ("", news.session):
-                history.cuts[len(history.fills) - 1] = "handoff"
+                history.cuts.append(Cut(len(history.fills) - 1, "handoff", news.at))
             history.fills.append(news.numbers[0])
+            history.times.append(news.at)
             history.bounds[:], session = news.numbers[3:], news.session
     return history

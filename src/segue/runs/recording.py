@@ -11,8 +11,9 @@ from segue.host import Host
 from segue.memory import digest
 from segue.memory.intake import Intake
 from segue.runs import forks, notes
-from segue.runs.run import Run
+from segue.runs.run import Run, logged
 from segue.session import saved
+from segue.store import forgotten
 from segue.store.home import Home
 
 
@@ -61,6 +62,15 @@ def of_transcript(home: Home, host: Host, transcript: str) -> Run:
         intake.read(path, host.transcripts.rows)
     run.record.project = intake.folder
     return run
+
+
+def note_end(run: Run) -> None:
+    """What git shows later would include other work."""
+    from segue.runs import changes  # Slow to import, and needed once.
+
+    with logged(run.home, "noting what changed"):
+        edited = digest.files(run.ledger, "edits")
+        changes.note_end(run.folder, run.record.project, edited, forgotten.load(run.home))
 
 
 def gaps(run: Run) -> list[str]:

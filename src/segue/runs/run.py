@@ -31,6 +31,7 @@ Outcome = Literal[
     "done", "closed", "failed", "interrupted", "needs_person",
     "max_sessions", "max_cost", "max_time", "no_progress", "no_room",
 ]  # fmt: skip
+State = Outcome | Literal["running", "waiting", "killed"]
 
 
 @dataclass
@@ -50,6 +51,8 @@ class Record:
     counted: int = 0
     """The sessions that count toward `max_sessions`."""
     elapsed: float = 0.0
+    waited: float = 0.0
+    """The part of `elapsed` that went on limits, retries and an idle terminal."""
     denied: list[str] = field(default_factory=list)
     waiting_until: float = 0.0
 
@@ -80,17 +83,20 @@ def named_id(project: str, name: str) -> str:
 
 def ids(home: Home) -> list[str]:
     """Every run, the most recently active first."""
+    return sorted(unordered_ids(home), key=lambda run: last_active(home, run), reverse=True)
+
+
+def unordered_ids(home: Home) -> list[str]:
     folder = home.path("runs")
     names = os.listdir(folder) if os.path.isdir(folder) else []
-    found = [name for name in names if os.path.exists(f"{folder}/{name}/run.db")]
-    return sorted(found, key=lambda run: last_active(home, run), reverse=True)
+    return [name for name in names if os.path.exists(f"{folder}/{name}/run.db")]
 
 
 def last_active(home: Home, run: str) -> float:
     """When hooks or a driver last worked for the run. Reading it does not count."""
     for name in ("events.jsonl", "run.db", ""):
         try:
-            return os.path.getmtime(home.run(run, name))
+            return os.stat(f"{home.root}/runs/{run}/{name}").st_mtime
         except FileNotFoundError:
             continue
     return 0.0

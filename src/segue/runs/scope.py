@@ -8,7 +8,7 @@ from segue import files
 from segue.errors import SegueError
 from segue.host import Host
 from segue.runs import repository
-from segue.runs.run import STORE_FAULTS, Run, ids
+from segue.runs.run import STORE_FAULTS, Run, ids, unordered_ids
 from segue.session import events as ev
 from segue.session import saved
 from segue.store import repositories
@@ -24,11 +24,11 @@ class Member:
     sessions: list[str]
 
 
-def members(home: Home, host: Host) -> list[Member]:
-    """Every run that opens, the most recently active first."""
+def members(home: Home, host: Host, *, roughly: bool = False) -> list[Member]:
+    """Every run that opens, the latest first. `roughly` is quicker, unordered and may be stale."""
     cache, found = Cache(home, "members"), []
-    for name in ids(home):
-        if (known := cache.get(name)) is None:
+    for name in unordered_ids(home) if roughly else ids(home):
+        if (known := cache.get(name, may_be_stale=roughly)) is None:
             try:
                 with Run(home, host, name, wait=0.2) as run:
                     where = [run.record.repository, run.record.project]
@@ -44,8 +44,8 @@ def members(home: Home, host: Host) -> list[Member]:
     return [Member(name, tops[noted, project], own) for name, noted, project, own in found]
 
 
-def runs_of(home: Home, host: Host, top: str) -> list[str]:
-    everyone = members(home, host)
+def runs_of(home: Home, host: Host, top: str, *, roughly: bool = False) -> list[str]:
+    everyone = members(home, host, roughly=roughly)
     ours = {one for one in {m.top for m in everyone} if files.is_same_folder(one, top)}
     return [member.run for member in everyone if member.top in ours]
 
@@ -114,6 +114,7 @@ def _move(home: Home, host: Host, known: Repository, to: str) -> Repository:
             run.save()
             for session in run.sessions:
                 Tracked.load(home, host, session.id, wait=3.0).apply(ev.Moved(record.project))
+    members(home, host)  # No rough answer is to have the old place.
     after = replace(known, top=to, earlier=[*known.earlier, known.top])
     repositories.save(home, after)
     repositories.path(home, known.top).unlink()

@@ -32,10 +32,12 @@ ASSISTED = "so this session is in assisted mode"
 _NO_SUPERVISOR = f"Segue: its supervisor has gone, {ASSISTED}, with no automatic handoffs."
 _HANDOFF_OFF = "Segue: the handoff is off, so /clear starts afresh. /segue:handoff begins another."
 _ADVICE = {
-    WARNING: " Claude has been asked to update its note.",
-    CRITICAL: " A checkpoint is saved.",
-    EMERGENCY: " Compaction is near. For a fresh context instead: /segue:handoff, then /clear.",
+    LOW: "There is nothing to do yet.",
+    WARNING: "Claude has been asked to update its note.",
+    CRITICAL: "A checkpoint is saved.",
+    EMERGENCY: "Compaction is near. For a fresh context instead: /segue:handoff, then /clear.",
 }
+_HANDLED = "Segue will move the work to a fresh context in time."
 
 
 def assign(s: Session, e: ev.Assigned) -> None:
@@ -207,9 +209,8 @@ def measure(s: Session, e: ev.Measured) -> Effects:
         s.background.lead = timing.lead(e.reading, s.context.start) if s.background.stretch else 0
     elif s.context.tier > s.context.shown and s.context.tier >= LOW:
         s.context.shown = s.context.tier
-        notice = f"Segue: context at {e.reading.describe()}, tier {e.reading.tier_name}."
-        if not s.driver:
-            notice += _ADVICE.get(s.context.tier, "")
+        notice = f"Segue: context at {e.reading.describe()}, {e.reading.in_words}. "
+        notice += _HANDLED if s.driver else _ADVICE[s.context.tier]
         if rule and (rule.needs_person or not s.driver):
             notice += f" {rule.for_person}"
         effects.append(fx.ToPerson(notice))

@@ -5,6 +5,7 @@ import json
 import os
 from typing import Any
 
+import segue
 from segue import files
 from segue.store.home import Home
 
@@ -13,11 +14,11 @@ FOLDER = "cache"
 
 
 def stamp(home: Home, run: str) -> str:
-    """It changes whenever the run's database or its events do."""
-    found = []
+    """It changes whenever the run's database or its events do, and with each release."""
+    found = [segue.__version__]
     for name in ("run.db", "events.jsonl"):
         with contextlib.suppress(FileNotFoundError):
-            state = os.stat(home.run(run, name))
+            state = os.stat(f"{home.root}/runs/{run}/{name}")
             found.append(f"{state.st_ctime_ns}-{state.st_size}")
     return " ".join(found)
 
@@ -32,9 +33,14 @@ class Cache:
         except (OSError, ValueError, TypeError):
             self._known = {}
 
-    def get(self, run: str) -> Any:
+    def get(self, run: str, *, may_be_stale: bool = False) -> Any:
         stamped, value = self._known.get(run, (None, None))
-        return value if stamped == stamp(self._home, run) else None
+        return value if may_be_stale or stamped == stamp(self._home, run) else None
+
+    def drop(self, runs: set[str]) -> None:
+        for run in runs & self._known.keys():
+            del self._known[run]
+            self._has_news = True
 
     def put(self, run: str, value: Any) -> None:
         self._known[run], self._has_news = [stamp(self._home, run), value], True

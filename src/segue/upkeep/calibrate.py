@@ -168,6 +168,15 @@ def _error(step: Step, following: Step, added: int) -> float:
     return round(abs(guess - following.inputs) * 100 / following.inputs, 2)
 
 
+ASSUMPTIONS = (
+    f"A workflow's gate iteration takes about {tokens(_ITERATION_TOKENS)}",
+    "No step jumps over two bounds",
+    "A fresh context finds its feet in {} to {}".format(*map(tokens, _REORIENTING_TOKENS)),
+    f"Segue's own text stays under {_MOST_INJECTED:.0%} of the window",
+)
+"""What each trigger puts in doubt, when it is met."""
+
+
 def _triggers(host: Host, contexts: list[Context], jumps: int, injected: float) -> list[Trigger]:
     iteration = Spread.of(cost for context in contexts for cost in _iterations(context))
     reorienting = Spread.of(_reorienting(host, context) for context in contexts if context.resumed)

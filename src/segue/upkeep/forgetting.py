@@ -29,9 +29,11 @@ _TEXT_FILES = (
     *("runs/*/notes/*", "runs/*/briefs/*", "runs/*/note.*", "errors.log*", "backups/*"),
     *("sessions/*.fault", "sessions/*.hung", "sessions/*.parts", "**/.*.tmp"),
 )
-_JSON_FILES = ("runs/*/checkpoints/*.json", "sessions/*.json")
+_JSON_FILES = ("runs/*/checkpoints/*.json", "runs/*/end.json", "sessions/*.json")
 _FREE_TEXT = (
     "git",
+    "changed",
+    "commits",
     "workflow",
     "flags",
     "mail",

@@ -80,8 +80,10 @@ def remove(home: Home, names: set[str]) -> None:
         shutil.rmtree(home.run(name), ignore_errors=True)
     if names:
         searching.drop_everywhere(home, names)
-        for titles in Path(home.path(cache.FOLDER)).glob("*.json"):
-            titles.unlink(missing_ok=True)
+        for path in Path(home.path(cache.FOLDER)).glob("*.json"):
+            known = cache.Cache(home, path.stem)
+            known.drop(names)
+            known.save()
     sessions = {session.id for session in saved.of_runs(home, names)}
     for session in sessions:
         for own in Path(home.path("sessions")).glob(f"{session}.*"):

@@ -37,7 +37,7 @@ def test_a_long_job_is_carried_across_sessions(rig):
     assert TASK in rig.segue("brief").out
     shown = rig.segue("show").out
     assert shown.count("handoff (note)") == 3
-    assert "warning 175k" in shown
+    assert "cut due at 175k" in shown
     assert "Next: Do step 9 next." in shown
     (listed,) = rig.segue("list", "--json").json["runs"]
     assert (listed["state"], listed["sessions"], listed["tokens"] > 0) == ("done", 4, True)

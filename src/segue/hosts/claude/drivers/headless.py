@@ -13,8 +13,8 @@ from segue.hosts.claude.transcripts import transcript
 from segue.memory import facts
 from segue.memory.redaction import clean
 from segue.relay import events as ev
-from segue.relay.driver import Report
 from segue.relay.pipes import Child
+from segue.relay.reporting import Reporter
 from segue.runs.run import Run
 from segue.session.events import Sized
 from segue.store import signals
@@ -39,7 +39,7 @@ class _Underway:
 class Headless(ClaudeDriver):
     kind = "run"
 
-    def __init__(self, run: Run, config: Config, report: Report) -> None:
+    def __init__(self, run: Run, config: Config, report: Reporter) -> None:
         super().__init__(run, config, report)
         self._child: Child | None = None
         self._turn: _Underway | None = None

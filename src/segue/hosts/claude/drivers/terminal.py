@@ -17,7 +17,7 @@ from segue.hosts.claude.transcripts import ending
 from segue.memory import digest
 from segue.memory.redaction import clean
 from segue.relay import events as ev
-from segue.relay.driver import Report
+from segue.relay.reporting import Reporter
 from segue.runs.run import Run
 from segue.session.events import BriefDelivered, ClearWanted, PromptQueued
 from segue.store import signals
@@ -34,7 +34,7 @@ _IDLE = ("idle", "shell")
 class Terminal(ClaudeDriver):
     kind = "tmux"
 
-    def __init__(self, run: Run, config: Config, report: Report, pane: Pane) -> None:
+    def __init__(self, run: Run, config: Config, report: Reporter, pane: Pane) -> None:
         super().__init__(run, config, report)
         self.pane, self.pid = pane, 0
         self._signals = signals.Reader(self.home, run.id)

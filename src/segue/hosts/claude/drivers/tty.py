@@ -19,7 +19,7 @@ from segue.hosts.claude.setup import install
 from segue.hosts.claude.transcripts import ending, transcript
 from segue.memory.redaction import clean
 from segue.relay import events as ev
-from segue.relay.driver import Report
+from segue.relay.reporting import Reporter
 from segue.runs.run import Run
 from segue.store import signals
 
@@ -40,7 +40,7 @@ os.execve(command[0], command, env)"""
 
 
 class Tty(Terminal):
-    def __init__(self, run: Run, config: Config, report: Report) -> None:
+    def __init__(self, run: Run, config: Config, report: Reporter) -> None:
         tmux.require()
         super().__init__(run, config, report, tmux.Pane(""))
         self._name = f"segue-{run.id}"

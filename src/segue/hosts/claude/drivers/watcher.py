@@ -14,7 +14,7 @@ from segue.hosts.claude.drivers.tmux import Pane
 from segue.hosts.claude.transcripts import ending
 from segue.memory.redaction import clean
 from segue.relay import events as ev
-from segue.relay.driver import Report
+from segue.relay.reporting import Reporter
 from segue.runs.run import Run
 from segue.session.effects import ToPerson
 from segue.session.events import Released
@@ -37,7 +37,7 @@ def host_in(pane: Pane) -> live.Live | None:
 
 class Watcher(Terminal):
     def __init__(
-        self, run: Run, config: Config, report: Report, pane: Pane, host: live.Live
+        self, run: Run, config: Config, report: Reporter, pane: Pane, host: live.Live
     ) -> None:
         super().__init__(run, config, report, pane)
         self.pid = host.pid

@@ -15,7 +15,7 @@ from segue.hosts.claude.transcripts import ending
 from segue.memory.intake import Intake
 from segue.relay import events as ev
 from segue.relay import starting
-from segue.relay.driver import Report
+from segue.relay.reporting import Reporter
 from segue.relay.supervisor import Supervisor
 from segue.runs import recording
 from segue.runs.run import Record, Run, each_run
@@ -37,7 +37,7 @@ class Watch:
     pane: Pane
     flags: dict[str, Any]
     task: str
-    report: Report
+    report: Reporter
     caught: list[int]
     workflow: str = ""
 

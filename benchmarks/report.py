@@ -1,0 +1,53 @@
+"""The report and the brief of a run with 300 contexts, each with a commit. Whole processes."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+
+from common import MB, environment, scratch, timed, transcript, verdict
+from support.repositories import git, repository
+
+from segue import files
+from segue.hosts.claude.adapter import CLAUDE
+from segue.rehearsal.job import Job
+from segue.runs import notes, recording
+from segue.runs.run import Run
+from segue.store import signals
+from segue.store.home import Home
+
+CONTEXTS = 300
+SEGUE = [sys.executable, "-m", "segue"]
+
+
+def fill_store(root, project):
+    home = Home(root / "state")
+    with Run(home, CLAUDE, "long", str(project)) as run:
+        for number in range(CONTEXTS):
+            session = f"s{number}"
+            run.add_session(session, str(transcript(root / f"{session}.jsonl", MB // 4).path))
+            for step in range(100):
+                sizes = (200_000, 167_000, 110_000, 132_000, 147_000, 159_000)
+                signals.record(home, run.id, session, "fill", "", 20_000 + 1100 * step, *sizes)
+            more = f"## Q3\nKeep part {number} as it is.\n## Q4\nIs part {number} right?\n"
+            notes.add(home, run.id, more + Job(steps=10**6).note(number), time.time())
+            files.add_numbered(run.folder / "briefs", ".md", "A line of the brief.\n" * 2000)
+            (project / f"part{number}.py").write_text("pass\n")
+            git(project, "add", "."), git(project, "commit", "-m", f"Add part {number}")
+        recording.catch_up(run), recording.note_end(run)
+        print(f"{run.ledger.size} entries")
+
+
+with scratch() as root:
+    project, env, targets = repository(root / "project"), environment(root), {}
+    os.environ.update(env)
+    fill_store(root, project)
+    for most, *arguments in ((2, "report"), (2, "report", "--html", "page.html"), (0.5, "brief")):
+        seconds = statistics.median(timed([*SEGUE, *arguments], env, cwd=project) for _ in range(5))
+        print(f"{' '.join(arguments)}: {seconds:.2f} s")
+        targets[f"{' '.join(arguments)} under {most} s"] = seconds < most
+    words = len(subprocess.check_output([*SEGUE, "report"], env=env, cwd=project).split())
+    print(f"The report has {words} words")
+    targets["a minute's reading"] = words <= 320
+verdict(targets)

@@ -1,0 +1,144 @@
+"""Segue from Python. Each function is the command of its name: it prints nothing, returns a
+dataclass, and raises `SegueError`. With no `run`, it means what the command would in this folder.
+"""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypedDict, Unpack
+
+from segue.errors import SegueError, UsageError, explained
+from segue.hosts.claude.adapter import CLAUDE
+from segue.operations import reading, reporting, running
+from segue.operations.reading import Brief, Status
+from segue.operations.reporting import Reports
+from segue.relay.reporting import Progress
+from segue.relay.results import Result
+from segue.runs import recalling
+from segue.runs.recalling import Found
+from segue.store.home import Home
+
+__all__ = [
+    *("run", "resume", "status", "brief", "recall", "report", "SegueError", "RunFailed"),
+    *("Options", "Progress", "Result", "Status", "Brief", "Found", "Hit", "Reports", "Report"),
+]
+
+FilePath = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    """The flags of `segue run`. A text is read as the flag's would be, as in "8h" or "175k"."""
+
+    model: str
+    permission_mode: str
+    until: str
+    notify: str
+    max_sessions: int
+    max_cost: float
+    max_time: float | str
+    patience: int
+    session_timeout: float | str
+    idle_timeout: float | str
+    resume_interrupted: float | str
+    window: int | str
+    criticality: str
+    warn_tokens: int | str
+    critical_tokens: int | str
+
+
+def run(
+    task: str,
+    *,
+    name: str = "",
+    project: FilePath = ".",
+    claude_args: Sequence[str] = (),
+    tty: bool = False,
+    workflow: FilePath | None = None,
+    on_progress: Callable[[Progress], object] | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Take a task to an outcome. One that falls short, as at a cap, is returned and not raised."""
+    with _explaining():
+        request = _request(options, claude_args, tty, workflow, on_progress)
+        return running.start(task, name, os.path.realpath(project), request)
+
+
+def resume(
+    run: str | None = None,
+    *,
+    message: str = "",
+    claude_args: Sequence[str] = (),
+    tty: bool = False,
+    workflow: FilePath | None = None,
+    on_progress: Callable[[Progress], object] | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    with _explaining():
+        request = _request(options, claude_args, tty, workflow, on_progress)
+        return running.resume(run, message, request)
+
+
+def status(
+    run: str | None = None,
+    *,
+    transcript: FilePath | None = None,
+    window: int | str | None = None,
+    criticality: str | None = None,
+) -> Status:
+    with _explaining():
+        measured = reading.measure(_text(transcript), run, window=window, criticality=criticality)
+        return reading.status(*measured)
+
+
+def brief(
+    run: str | None = None,
+    *,
+    transcript: FilePath | None = None,
+    budget: int | None = None,
+    window: int | str | None = None,
+    write_note: bool = False,
+) -> Brief:
+    with _explaining():
+        return reading.brief(_text(transcript), run, budget, window, write_note=write_note)
+
+
+def recall(
+    query: str, *, run: str | None = None, all: bool = False, transcript: FilePath | None = None
+) -> Found:
+    with _explaining():
+        search = recalling.in_repository if all else recalling.in_run
+        return search(Home.locate(), CLAUDE, query, _text(transcript), run)
+
+
+def report(
+    run: str | None = None, *, since: str | None = None, html: FilePath | None = None
+) -> Reports:
+    with _explaining():
+        return reporting.report(run, since, html)
+
+
+def _request(
+    options: Options,
+    arguments: Sequence[str],
+    tty: bool,
+    workflow: FilePath | None,
+    listener: Callable[[Progress], object] | None,
+) -> running.Request:
+    if unknown := sorted(options.keys() - Options.__annotations__.keys()):
+        raise UsageError(f"There is no option {unknown[0]!r}. `segue.api.Options` lists them.")
+    if isinstance(arguments, str):
+        raise UsageError("claude_args is one string. Give a list, with an item for each argument.")
+    return running.Request(options, arguments, tty, _text(workflow), listener)
+
+
+def _text(path: FilePath | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
+@contextmanager
+def _explaining() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        raise SegueError(explained(error)) from error

@@ -1,0 +1,1 @@
+"""What the commands and `segue.api` both do. Nothing here prints."""

@@ -1,0 +1,60 @@
+"""The reports of a run, or of all that were active lately."""
+
+import os
+from dataclasses import dataclass
+
+from segue import config, files
+from segue.errors import UsageError
+from segue.hosts.claude.adapter import CLAUDE
+from segue.report import reports
+from segue.report.reports import Report
+from segue.runs import finding, history, recording
+from segue.runs.run import STORE_FAULTS, ids, last_active
+from segue.store.home import Home
+
+
+@dataclass(frozen=True)
+class Reports:
+    runs: list[Report]
+    """Those that need a person come first, and then the latest."""
+    unreadable: list[str]
+
+
+def report(run: str | None, since: str | None, html: str | os.PathLike[str] | None) -> Reports:
+    home = Home.locate()
+    if html is not None:
+        from segue.report import page  # Slow to import.
+    made, chapters, unreadable = [], {}, []
+    for name in _names(home, run, since):
+        try:
+            with recording.up_to_date(home, CLAUDE, name) as found:
+                made.append(one := reports.of(found, past := history.of(found)))
+                if html is not None:
+                    chapters[name] = page.chapter(found, past, one)
+        except STORE_FAULTS:
+            if since is None:
+                raise
+            unreadable.append(name)
+    made.sort(key=lambda one: not one.needs_you)
+    if html is not None:
+        _write(html, page.render([chapters[one.run] for one in made]))
+    return Reports(made, unreadable)
+
+
+def _names(home: Home, run: str | None, since: str | None) -> list[str]:
+    if since is None:
+        return [finding.run_id(home, CLAUDE, run)]
+    if run:
+        raise UsageError("There is both a run and --since. Give one of them.")
+    earliest = config.moment(since)
+    return [name for name in ids(home) if last_active(home, name) >= earliest]
+
+
+def _write(path: str | os.PathLike[str], text: str) -> None:
+    if os.path.isdir(path) or not os.path.isdir(os.path.dirname(os.path.abspath(path))):
+        raise UsageError(f"No page can be written to {os.fspath(path)!r}. Give a file in a folder.")
+    if os.path.isfile(path) or not os.path.exists(path):
+        files.replace(path, text.encode())
+    else:
+        with open(path, "wb") as stream:  # Such as /dev/stdout.
+            stream.write(text.encode())

@@ -1,0 +1,36 @@
+"""Telling whoever started a run what it is doing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from segue.gauge.reading import Reading
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How a run stands, and what has just changed."""
+
+    message: str = ""
+    """Something for a person to read, if this is that kind of news."""
+    has_new_reading: bool = False
+    session: int = 0
+    reading: Reading | None = None
+    cost_usd: float = 0.0
+    doing: str = ""
+    phase: str = "working"
+
+
+class Reporter:
+    def __init__(self, listener: Callable[[Progress], object] | None) -> None:
+        self._listener, self._now = listener or (lambda _: None), Progress()
+
+    def say(self, line: str) -> None:
+        self._listener(replace(self._now, message=line))
+
+    def update(self, **changes: Any) -> None:
+        before, self._now = self._now, replace(self._now, **changes)
+        if self._now.session != before.session:
+            self._now = replace(self._now, doing="")
+            self.say(f"Session {self._now.session} started.")
+        self._listener(replace(self._now, has_new_reading=bool(changes.get("reading"))))
