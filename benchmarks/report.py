@@ -10,7 +10,7 @@ from common import MB, environment, scratch, timed, transcript, verdict
 from support.repositories import git, repository
 
 from segue import files
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.rehearsal.job import Job
 from segue.runs import notes, recording
 from segue.runs.run import Run
@@ -23,7 +23,7 @@ SEGUE = [sys.executable, "-m", "segue"]
 
 def fill_store(root, project):
     home = Home(root / "state")
-    with Run(home, CLAUDE, "long", str(project)) as run:
+    with Run(home, HOSTS, "long", str(project)) as run:
         for number in range(CONTEXTS):
             session = f"s{number}"
             run.add_session(session, str(transcript(root / f"{session}.jsonl", MB // 4).path))

@@ -14,13 +14,15 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from segue.hosts.claude.adapter import CLAUDE
-from segue.hosts.claude.transcripts.transcript import raw_rows
+from segue.hosts.codex.places import is_rollout
+from segue.hosts.every import HOSTS
+from segue.hosts.lines import raw_rows
 from segue.memory import brief, digest
 from segue.memory.intake import Intake
 from segue.memory.layout import Surroundings
 from segue.memory.ledger import Ledger
 from segue.store import database
+from segue.store.forgotten import Forgotten
 
 WRAPPED = re.compile(r"<(system-reminder|ide_opened_file|ide_selection)>.*?</\1>", re.DOTALL)
 NOT_TYPED = re.compile(
@@ -82,21 +84,42 @@ def points(path):
     yield path.stat().st_size, None, inputs, files
 
 
+def points_of_rollout(path):
+    """The same for Codex, in the legacy form. What a compaction keeps stands for its summary."""
+    inputs, files = [], set()
+    for row, start, _ in raw_rows(str(path)):
+        payload = row.get("payload") or {}
+        if row["type"] == "compacted":
+            kept = (text_of(one.get("content")) for one in payload["replacement_history"])
+            yield start, "\n".join([payload["message"], *kept]), list(inputs), set(files)
+        elif payload.get("type") == "user_message":
+            inputs.append(payload["message"])
+        elif payload.get("type") == "patch_apply_end" and payload["success"]:
+            files.update(payload["changes"])
+    yield path.stat().st_size, None, inputs, files
+
+
 def rows_before(end, path, offset):
-    return takewhile(lambda row: row.start < end, CLAUDE.transcripts.rows(path, offset))
+    return takewhile(
+        lambda row: row.start < end, HOSTS.of_transcript(path).transcripts.rows(path, offset)
+    )
 
 
 def main(folder):
     tally, sizes = Counter(), {}
     for path in sorted(Path(folder).rglob("*.jsonl")):
         with closing(database.connect("")) as db:
-            intake = Intake(Ledger(db, CLAUDE.tools), "")
-            for offset, summary, inputs, files in points(path):
+            intake = Intake(Ledger(db, HOSTS.tools, Forgotten()), "")
+            for offset, summary, inputs, files in (
+                points_of_rollout if is_rollout(str(path)) else points
+            )(path):
                 intake.read(str(path), partial(rows_before, offset))
                 around = Surroundings(project=intake.folder)
                 ours = brief.compile_brief(digest.gather(intake.ledger), around, brief.MOST_CHARS)
                 texts = {"Brief, at compactions": ours, "Native summary": summary}
-                for name, text in (texts if summary else {"Brief, at the end": ours}).items():
+                for name, text in (
+                    texts if summary is not None else {"Brief, at the end": ours}
+                ).items():
                     sizes.setdefault(name, []).append(len(text))
                     flat = " ".join(text.split())
                     for one in {" ".join(said.split()) for said in inputs if len(said) <= 2000}:

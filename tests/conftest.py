@@ -11,6 +11,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from hypothesis import HealthCheck, settings
+from support.codex import Codex, codex_path
 from support.rig import Done, Rig, host_path
 from support.rows import Transcript
 from support.terminal import Terminal
@@ -41,7 +42,9 @@ def need(present, what):
 def scratch(tmp_path, monkeypatch):
     """No test sees the real home, or the session that may be running the tests."""
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "ANTHROPIC", "SEGUE_", "CTX_", "XDG_", "TMUX", "DISABLE_")):
+        if name.startswith(
+            ("CLAUDE", "ANTHROPIC", "CODEX", "OPENAI", "SEGUE_", "CTX_", "XDG_", "TMUX", "DISABLE_")
+        ):
             if not name.startswith("SEGUE_TEST_"):
                 monkeypatch.delenv(name)
     for name in ("own-home", "own-project"):
@@ -106,6 +109,12 @@ def rig(tmp_path):
     need(host_path(), "Claude Code")
     with Rig(tmp_path / "stage") as made:
         yield made
+
+
+@pytest.fixture
+def codex(rig):
+    need(codex_path(), "Codex")
+    return rig.enter_context(Codex(rig))
 
 
 @pytest.fixture

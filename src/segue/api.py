@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TypedDict, Unpack
 
 from segue.errors import SegueError, UsageError, explained
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.operations import reading, reporting, running
 from segue.operations.reading import Brief, Status
 from segue.operations.reporting import Reports
@@ -30,6 +30,8 @@ FilePath = str | os.PathLike[str]
 class Options(TypedDict, total=False):
     """The flags of `segue run`. A text is read as the flag's would be, as in "8h" or "175k"."""
 
+    agent: str
+    fallback: str
     model: str
     permission_mode: str
     until: str
@@ -108,7 +110,7 @@ def recall(
 ) -> Found:
     with _explaining():
         search = recalling.in_repository if all else recalling.in_run
-        return search(Home.locate(), CLAUDE, query, _text(transcript), run)
+        return search(Home.locate(), HOSTS, query, _text(transcript), run)
 
 
 def report(

@@ -24,6 +24,7 @@ from segue.errors import SegueError, UsageError
 PROJECT_FILE = ".segue.toml"
 _COMMENT = re.compile(r"""\s*(#(?!.*(?:'{3}|"{3})).*)?""")
 """Or a blank line. One with three quotes could be the end of a string, with keys after it."""
+AGENTS = ("claude", "codex")
 PERMISSION_MODES = (
     "acceptEdits",
     "auto",
@@ -115,6 +116,17 @@ def _model(value: object) -> str:
     return name
 
 
+def _words(value: object) -> list[str]:
+    if isinstance(value, list):
+        return [_text(item) for item in value]
+    import shlex
+
+    try:
+        return shlex.split(_text(value))
+    except ValueError:
+        raise ValueError('a list of arguments, such as ["--model", "x"]') from None
+
+
 def _paths(value: object) -> list[str]:
     items = value if isinstance(value, list) else _text(value).split(",")
     if len(items) > limits.CONFIG_PATHS:
@@ -137,7 +149,7 @@ KEYS = {
     "warning": Key(bound, "The WARNING bound."),
     "critical": Key(bound, "The CRITICAL bound."),
     "emergency": Key(bound, "The EMERGENCY bound."),
-    "model": Key(_model, "The model for `segue run`. Unset, Claude Code chooses."),
+    "model": Key(_model, "Claude Code's model for `segue run`. The flag sets the first agent's."),
     "permission_mode": Key(_choice(*PERMISSION_MODES), "The permission mode of a run.", True),
     "max_sessions": Key(_whole(1), "The most sessions in a run."),
     "max_cost": Key(_dollars, "The most dollars for a whole run."),
@@ -150,7 +162,13 @@ KEYS = {
     "resume_interrupted": Key(seconds, "In a terminal, resume this long after an interruption."),
     "until": Key(_text, "A command that must pass before a run is done.", True),
     "notify": Key(_text, "A command to run when a run ends or needs a person.", True),
+    "agent": Key(_choice(*AGENTS), "The agent that a run uses: `claude` or `codex`.", True),
+    "fallback": Key(_choice(*AGENTS, "none"), "The agent that goes on at a usage limit.", True),
+    "fallback_after": Key(seconds, "A limit that resets sooner is waited out.", True),
     "claude": Key(_text, "The Claude Code program.", True),
+    "codex": Key(_text, "The Codex program.", True),
+    "claude_args": Key(_words, "Its arguments, in a run that gives it none after `--`.", True),
+    "codex_args": Key(_words, "The same for Codex.", True),
     "brief_budget": Key(_whole(1), "The most characters in a brief. Sized by itself when unset."),
     "note_model": Key(_model, "The model that writes a missing note, or `off`."),
     "foundation_files": Key(_paths, "Files that a brief names, beside `CLAUDE.md`."),
@@ -192,7 +210,13 @@ class Config:
     resume_interrupted: float | None = None
     until: str = ""
     notify: str = ""
+    agent: str = "claude"
+    fallback: str = "none"
+    fallback_after: float = 180
     claude: str = "claude"
+    codex: str = "codex"
+    claude_args: tuple[str, ...] = ()
+    codex_args: tuple[str, ...] = ()
     brief_budget: int | None = None
     note_model: str = "haiku"
     foundation_files: tuple[str, ...] = ("session-state.md", "current-priorities.md")
@@ -210,6 +234,9 @@ class Config:
     @property
     def bounds(self) -> list[float | None]:
         return [self.low, self.warning, self.critical, self.emergency]
+
+    def arguments(self, agent: str) -> tuple[str, ...]:
+        return self.codex_args if agent == "codex" else self.claude_args
 
 
 def parse(key: str, value: object, where: str, how: Callable[[object], Any] | None = None) -> Any:

@@ -66,3 +66,10 @@ def iso(at: float) -> str:
     from datetime import datetime
 
     return datetime.fromtimestamp(at).astimezone().isoformat(timespec="seconds")
+
+
+def spent(dollars: float, unpriced_tokens: int) -> str:
+    unpriced = f"{tokens(unpriced_tokens)} tokens with no reported cost"
+    if not unpriced_tokens:
+        return f"${dollars:.2f}"
+    return f"${dollars:.2f} and {unpriced}" if dollars else unpriced

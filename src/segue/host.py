@@ -62,6 +62,9 @@ class Transcripts(Protocol):
     def cost(self, path: str) -> float:
         """In dollars; 0 where the host does not say."""
 
+    def unpriced_tokens(self, path: str) -> int:
+        """All that the session has used, where the host gives no cost for them."""
+
     def began(self, path: str) -> float:
         """The time of its first row, which for a fork is before the session's own start."""
 
@@ -70,6 +73,9 @@ class Transcripts(Protocol):
 
 
 class Host(Protocol):
+    """One agent."""
+
+    name: str
     title: str
     tools: Mapping[str, Does]
     instruction_files: tuple[str, ...]
@@ -83,8 +89,11 @@ class Host(Protocol):
 
     def own_folder(self) -> str: ...
 
+    def note_path(self, home: Home, run: str) -> str:
+        """Where its model can write a note."""
+
     def is_protected(self, path: str) -> bool:
-        """Whether it asks the person before any write there."""
+        """Whether it would ask the person about a write there, or refuse it."""
 
     def settings_files(self, project: str) -> list[str]:
         """The files that its settings come from, the user's own first."""
@@ -102,10 +111,29 @@ class Host(Protocol):
     def session_in(self, pid: int) -> str:
         """The session that a live process of the host has open."""
 
+    def ask(self, question: Question, cancelled: Callable[[], bool]) -> Written:
+        """One answer from the model that writes missing notes, with no tools."""
+
+
+class Hosts(Protocol):
+    """All the agents, since one run's sessions can be of several."""
+
+    @property
+    def each(self) -> Sequence[Host]: ...
+
+    @property
+    def tools(self) -> Mapping[str, Does]: ...
+
+    def named(self, agent: str) -> Host:
+        """With no name, the one that was there before sessions had any."""
+
+    def of_transcript(self, path: str) -> Host: ...
+
+    def find_transcript(self, session: str, expected: str = "") -> str: ...
+
+    def calling_session(self) -> str: ...
+
     def environment(self, **more: str) -> dict[str, str]:
         """Ours, without the marks of any session that we were started from."""
 
     def skill_text(self, name: str) -> str: ...
-
-    def ask(self, question: Question, cancelled: Callable[[], bool]) -> Written:
-        """One answer from the model that writes missing notes, with no tools."""

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from segue import config, files
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.runs.run import Run, ids
 from segue.upkeep import pruning
 
@@ -12,7 +12,7 @@ from segue.upkeep import pruning
 @pytest.fixture
 def add(home, project):
     def added(name, days, megabytes=0):
-        with Run(home, CLAUDE, name, str(project)) as run:
+        with Run(home, HOSTS, name, str(project)) as run:
             (run.folder / "ballast").write_bytes(bytes(megabytes << 20))
         os.utime(home.run(name, "run.db"), (time.time() - days * 86400,) * 2)
 
@@ -33,5 +33,5 @@ def test_old_runs_go_but_never_a_live_one(add, home, segue):
 def test_the_size_limit_applies_by_itself_oldest_first(add, home):
     for name, days in (("a", 1), ("b", 2), ("c", 3)):
         add(name, days, megabytes=2)
-    pruning.now_and_then(home, CLAUDE, config.Config(keep_megabytes=5), spare="")
+    pruning.now_and_then(home, HOSTS, config.Config(keep_megabytes=5), spare="")
     assert ids(home) == ["a", "b"]

@@ -18,7 +18,7 @@ from segue.cli.tables import print_table
 from segue.display import count, one_line
 from segue.errors import SegueError
 from segue.hosts.claude import launch
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.rehearsal.job import Committer, dead_ends
 from segue.rehearsal.server import ScriptedModel
 from segue.rehearsal.stage import Stage, bundled_host
@@ -92,7 +92,7 @@ def command(
 
 def _show(side: _Side) -> None:
     home, cuts = Home(side.stage.state), side.model.cuts
-    with Run(home, CLAUDE, ids(home)[0]) as run:
+    with Run(home, HOSTS, ids(home)[0]) as run:
         print_chart(history.of(run))
     print(f"\nCarried over: from the first request of Segue's context {len(cuts) + 1}\n")
     for heading in ("## Asked now", "## Next action", "## Dead ends"):

@@ -8,9 +8,9 @@ from cyclopts import Parameter
 
 from segue.cli.options import Json, print_json
 from segue.display import one_line
-from segue.hosts.claude.adapter import CLAUDE
 from segue.hosts.claude.setup import setups
 from segue.hosts.claude.setup.checks import Checks
+from segue.hosts.every import HOSTS
 from segue.store.home import Home
 from segue.upkeep.doctor import Doctor, examine
 
@@ -21,7 +21,7 @@ def command(
     json: Json = False,
 ) -> int:
     home, project = Home.locate(), os.getcwd()
-    own, claude = Doctor(home, CLAUDE, project, repair), Checks(home, project)
+    own, claude = Doctor(home, HOSTS, project, repair), Checks(home, HOSTS, project)
     findings = examine(
         {
             "config": own.config,

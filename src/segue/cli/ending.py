@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from segue.cli.options import print_json
 from segue.cli.progress import Display
-from segue.display import count, duration, one_line, visible
+from segue.display import count, duration, one_line, spent, visible
 from segue.operations.running import RunFailed
 from segue.relay.reporting import Progress
 from segue.relay.results import Result
@@ -34,7 +34,7 @@ def _conclude(result: Result, *, json: bool) -> None:
         print(f"\n{visible(result.result).strip()}\n")
     figures = [
         count(result.sessions, "session"),
-        f"${result.cost_usd:.2f}",
+        spent(result.cost_usd, result.unpriced_tokens),
         duration(result.seconds),
     ]
     lines = [f"{result.outcome}: {', '.join(figures)}"]

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from segue.display import count, one_line
 from segue.errors import SegueError
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.memory import recall
 from segue.runs import pinning, recalling, scope
 from segue.store.home import Home
@@ -26,7 +26,7 @@ def command(
     undo: Annotated[bool, Parameter(help="Let this text be stored again from now on.")] = False,
 ) -> int:
     home, words = Home.locate(), " ".join(text)
-    pinning.require_person(home, CLAUDE, "forget")
+    pinning.require_person(home, HOSTS, "forget")
     if undo:
         if not forgetting.allow_again(home, words):
             raise SegueError("That text has not been forgotten. Give it as it was given then.")
@@ -37,26 +37,26 @@ def command(
     if not (yes or _agrees()):
         print("Nothing was removed. With --yes, it does not ask.")
         return 1
-    forgetting.forget(home, CLAUDE, wish)
+    forgetting.forget(home, HOSTS, wish)
     left = forgetting.files_holding(home.root, wish)
     print("Forgotten. No import or repair will bring it back.")
     _list("It is still in a path, a setting or one of Segue's own words in", left)
-    theirs = forgetting.in_hosts_files(home, CLAUDE, wish)
-    _list(f"{CLAUDE.title}'s own files still hold it, and Segue does not change them:", theirs)
+    theirs = forgetting.in_hosts_files(home, HOSTS, wish)
+    _list("The agents' own files still hold it, and Segue does not change them:", theirs)
     if wish.text and not theirs:
-        print(one_line(f"None of {CLAUDE.title}'s own files in {CLAUDE.own_folder()} holds it."))
+        print("None of the agents' own files holds it.")
     return 0
 
 
 def _wish(home: Home, words: str) -> Wish:
-    if entry := recalling.entry(home, CLAUDE, words):
-        return forgetting.of_entry(home, CLAUDE, entry)
-    pins = {pin.id: pin.text for pin in scope.here(home, CLAUDE).pins}
+    if entry := recalling.entry(home, HOSTS, words):
+        return forgetting.of_entry(home, HOSTS, entry)
+    pins = {pin.id: pin.text for pin in scope.here(home, HOSTS).pins}
     return forgetting.of_text(pins.get(words.strip(), words))
 
 
 def _show_matches(home: Home, wish: Wish) -> None:
-    hits = forgetting.matches(home, CLAUDE, wish)
+    hits = forgetting.matches(home, HOSTS, wish)
     paths = forgetting.files_holding(home.root, wish)
     if hits:
         print(recall.text_of(hits[: recall.HITS], names_runs=True), end="\n\n")

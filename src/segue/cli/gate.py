@@ -9,7 +9,7 @@ from segue import config
 from segue.cli.options import Json, Transcript, Window, print_json
 from segue.errors import UsageError
 from segue.hosts.claude import places
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.runs import finding
 from segue.store.home import Home
 from segue.workflow import gate
@@ -47,7 +47,7 @@ def command(
     else:
         home, flags, reading = Home.locate(), config.parse_flags(window=window), None
         with contextlib.suppress(finding.NoSession):
-            tracked = finding.session(home, CLAUDE, transcript)
+            tracked = finding.session(home, HOSTS, transcript)
             finding.settle(tracked, flags)
             reading = tracked.reading()
         print_json(gate.question(question, header, run, reading))

@@ -10,7 +10,7 @@ from segue import config, limits
 from segue.cli import bars
 from segue.cli.options import Json, print_json
 from segue.display import count, one_line
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.runs import scope
 from segue.runs.searching import Memory
 from segue.store.home import Home
@@ -24,12 +24,12 @@ def command(
 ) -> int:
     home = Home.locate()
     home.prepare()
-    here = scope.here(home, CLAUDE)
-    sources = importing.find(home, CLAUDE, None if everywhere else here)
-    taking, size = importing.take_all(home, CLAUDE, sources), sum(one.size for one in sources)
+    here = scope.here(home, HOSTS)
+    sources = importing.find(home, HOSTS, None if everywhere else here)
+    taking, size = importing.take_all(home, HOSTS, sources), sum(one.size for one in sources)
     taken = list(bars.track(taking, "Importing", size, lambda one: one.source.size))
     for top in {one.top for one in sources}:
-        Memory(home, CLAUDE, scope.of(home, CLAUDE, top).top).refresh(bars.indexing)
+        Memory(home, HOSTS, scope.of(home, HOSTS, top).top).refresh(bars.indexing)
     failed = [one for one in taken if one.fault]
     for one in failed:
         print(one_line(f"segue: {one.source.path} was not taken in: {one.fault}"), file=sys.stderr)

@@ -9,8 +9,8 @@ from segue import config
 from segue.cli.options import ForProject, Json, print_json
 from segue.display import count, visible
 from segue.hosts.claude import launch
-from segue.hosts.claude.adapter import CLAUDE
 from segue.hosts.claude.setup import install, plugins
+from segue.hosts.every import HOSTS
 from segue.runs import scope
 from segue.store.home import Home
 from segue.upkeep import importing
@@ -55,12 +55,12 @@ def command(
 
 
 def _offer_import(home: Home) -> list[str]:
-    new = [source for source in importing.find(home, CLAUDE, None) if not source.run]
-    top = scope.here(home, CLAUDE).top
+    new = [source for source in importing.find(home, HOSTS, None) if not source.run]
+    top = scope.here(home, HOSTS).top
     here = sum(source.top == top for source in new)
     lines = []
     if here:
-        has = f"Claude Code has {count(here, 'transcript')} for this repository"
+        has = f"You have {count(here, 'transcript')} for this repository"
         lines.append(f"{has}, which `segue import` makes searchable.")
     if len(new) > here:
         others = count(len(new) - here, "transcript")

@@ -10,7 +10,7 @@ from segue import config
 from segue.cli.options import Json, Since, print_json
 from segue.cli.tables import print_table
 from segue.display import count, one_line
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.runs import history, scope
 from segue.runs.run import ids, last_active
 from segue.store.home import Home
@@ -26,11 +26,11 @@ def command(
     json: Json = False,
 ) -> None:
     home, earliest = Home.locate(), config.moment(since) if since is not None else 0.0
-    names = scope.runs_of(home, CLAUDE, scope.here(home, CLAUDE).top) if here else ids(home)
+    names = scope.runs_of(home, HOSTS, scope.here(home, HOSTS).top) if here else ids(home)
     if since:
         names = [name for name in names if last_active(home, name) >= earliest]
     wanted = names if all or json else names[:_SHOWN]
-    found = history.overviews(home, CLAUDE, wanted)
+    found = history.overviews(home, HOSTS, wanted)
     if broken := len(wanted) - len(found):
         print(
             f"segue: {count(broken, 'run')} cannot be opened. See `segue doctor`.", file=sys.stderr

@@ -39,7 +39,7 @@ GROUPS = {
     },
     "Remember": {
         "recall": "Search everything said and done in a run, or in all of a repository's.",
-        "import": "Take in the transcripts that Claude Code already has for this repository.",
+        "import": "Take in the transcripts that Claude Code and Codex have for this repository.",
         "memory": "Show what this repository knows: pins, rules, decisions and dead ends.",
         "pin": "Keep a rule or fact for every session in this repository.",
         "unpin": "End a pin.",

@@ -55,6 +55,8 @@ class Supervision:
 @Parameter(name="*")
 @dataclass
 class RunOptions(Supervision):
+    agent: Annotated[str | None, _setting("agent", "NAME")] = None
+    fallback: Annotated[str | None, _setting("fallback", "NAME")] = None
     model: Annotated[str | None, _setting("model", "MODEL")] = None
     permission_mode: Annotated[str | None, _setting("permission_mode", "MODE")] = None
     warn_tokens: Annotated[

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 from segue.cli.options import Json, print_json
 from segue.display import one_line, visible
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.memory.redaction import clean
 from segue.runs import pinning, recalling, scope
 from segue.store.home import Home
@@ -19,10 +19,10 @@ def command(
     json: Json = False,
 ) -> None:
     home, words = Home.locate(), " ".join(text)
-    pinning.require_person(home, CLAUDE, "pin")
+    pinning.require_person(home, HOSTS, "pin")
     home.prepare()
-    top = scope.here(home, CLAUDE).top
-    if entry := recalling.entry(home, CLAUDE, words):
+    top = scope.here(home, HOSTS).top
+    if entry := recalling.entry(home, HOSTS, words):
         pin = pinning.add(home, top, entry.text, f"{entry.run}:e{entry.number}")
     else:
         pin = pinning.add(home, top, words)

@@ -9,7 +9,7 @@ from segue import config, limits
 from segue.cli.options import Json, print_json
 from segue.display import count
 from segue.errors import SegueError, UsageError
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.runs import finding
 from segue.store.home import Home
 from segue.upkeep import pruning
@@ -37,8 +37,8 @@ def command(
     if "" in (*runs, days, megabytes):
         raise UsageError("An argument is empty, so nothing was removed. Give it a value.")
     if runs:
-        names = [finding.run_id(home, CLAUDE, run) for run in runs]
-        if live := [name for name in names if pruning.is_live(home, CLAUDE, name)]:
+        names = [finding.run_id(home, HOSTS, run) for run in runs]
+        if live := [name for name in names if pruning.is_live(home, HOSTS, name)]:
             raise SegueError(f"Run {live[0]} is live. Stop it first.")
         doomed = [pruning.Doomed(name, pruning.size_of(home, name)) for name in names]
     else:
@@ -48,7 +48,7 @@ def command(
             if megabytes
             else chosen.keep_megabytes or None
         )
-        doomed = pruning.choose(home, CLAUDE, age, size)
+        doomed = pruning.choose(home, HOSTS, age, size)
     if not dry_run:
         pruning.remove(home, {one.run for one in doomed})
     freed = sum(one.size for one in doomed)

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from segue.cli import bars
 from segue.cli.options import Json, RunName, Transcript, print_json
 from segue.display import count
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.memory import recall
 from segue.runs import recalling
 from segue.store.home import Home
@@ -25,9 +25,9 @@ def command(
 ) -> None:
     home, words = Home.locate(), " ".join(query)
     if all:
-        found = recalling.in_repository(home, CLAUDE, words, transcript, run, bars.indexing)
+        found = recalling.in_repository(home, HOSTS, words, transcript, run, bars.indexing)
     else:
-        found = recalling.in_run(home, CLAUDE, words, transcript, run)
+        found = recalling.in_run(home, HOSTS, words, transcript, run)
     if json:
         print_json({"hits": list(map(asdict, found.hits)), "other_runs": found.other_runs})
         return

@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 from segue.cli.options import Json, WorkflowFile, print_json
 from segue.display import one_line
 from segue.errors import UsageError
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.runs.orchestrating import Change, Orchestration
 from segue.workflow import schema, updates
 from segue.workflow.draft import Draft
@@ -37,7 +37,7 @@ def report(work: Orchestration, said: str, json: bool, **facts: object) -> None:
 def _record(common: Common | None, change: Change, said: list[str]) -> None:
     """`change` may leave more to say in `said`."""
     given = common or Common()
-    work = Orchestration(CLAUDE, given.file)
+    work = Orchestration(HOSTS, given.file)
     work.update(
         lambda draft: {**change(draft), **({"next_step": given.next} if given.next else {})}
     )

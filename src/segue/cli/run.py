@@ -20,7 +20,7 @@ def command(
     task: Annotated[
         str | None,
         Parameter(
-            help="The task, or - for stdin. Arguments after -- go to claude.",
+            help="The task, or - for stdin. Arguments after -- go to the agent.",
             allow_leading_hyphen=True,
         ),
     ] = None,

@@ -9,7 +9,7 @@ from segue.cli.options import Json, RunName, print_json
 from segue.cli.tables import print_table
 from segue.display import count, duration, one_line, tokens
 from segue.gauge import chart
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.memory import note
 from segue.report import terminal
 from segue.runs import finding, history
@@ -19,8 +19,8 @@ from segue.store.home import Home
 
 def command(run: RunName = None, /, *, json: Json = False) -> None:
     home = Home.locate()
-    name = finding.run_id(home, CLAUDE, run)
-    with finding.run_of(finding.session(home, CLAUDE, run=name)) as found:
+    name = finding.run_id(home, HOSTS, run)
+    with finding.run_of(finding.session(home, HOSTS, run=name)) as found:
         past = history.of(found)
         if json:
             ending = {key: getattr(found.record, key) for key in ("outcome", "reason", "result")}

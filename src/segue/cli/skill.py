@@ -4,7 +4,7 @@ from typing import Literal
 
 from segue.errors import UsageError
 from segue.hosts.claude import places
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.reactions import by_hand
 from segue.runs.tracking import Tracked
 from segue.store.home import Home, is_name
@@ -18,10 +18,10 @@ def command(name: Literal["handoff", "resume", "memory"], /) -> None:
         raise UsageError(f"This works only inside Claude Code. Type /segue:{name} there.")
     home = Home.locate()
     try:
-        print(_text(name, Tracked.load(home, CLAUDE, session, wait=10.0)))
+        print(_text(name, Tracked.load(home, HOSTS, session, wait=10.0)))
     except OSError:
         # From a sandbox the store is read-only, and the prompt's hook makes the change.
-        print(_text(name, Tracked.load(home, CLAUDE, session)))
+        print(_text(name, Tracked.load(home, HOSTS, session)))
 
 
 def _text(name: str, tracked: Tracked) -> str:

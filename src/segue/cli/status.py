@@ -8,7 +8,7 @@ from segue.cli.options import Criticality, Json, RunName, Transcript, Window, pr
 from segue.display import tokens
 from segue.gauge import bar, tiers
 from segue.gauge.reading import Reading
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.operations import reading as operation
 from segue.session.state import Session
 
@@ -41,7 +41,7 @@ def _lines(reading: Reading, session: Session) -> list[str]:
         "Fill": "no response since the context began"
         if reading.measured is None
         else f"{reading.measured:,} measured, and about {reading.estimate:,} added since",
-        "Window": f"{tokens(size.size)} ({size.provenance(CLAUDE.title)})",
+        "Window": f"{tokens(size.size)} ({size.provenance(HOSTS.named(session.identity.agent).title)})",
         "Ceiling": tokens(size.ceiling) + left + ("" if steps is None else f" (~{steps} steps)"),
         "Bounds": ", ".join(f"{name} at {tokens(bound)}" for name, bound in bounds),
         "Holds": bar.categories(session.meter.categories, reading),

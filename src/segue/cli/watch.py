@@ -11,6 +11,7 @@ from segue.cli.progress import Display
 from segue.gauge import tiers
 from segue.hosts.claude.drivers import tmux
 from segue.hosts.claude.drivers.watching import Watch
+from segue.hosts.every import HOSTS
 from segue.operations import running
 from segue.relay import starting
 from segue.relay.events import EXIT_STATUS
@@ -51,7 +52,7 @@ def command(
             f"Watching pane {found.id}. Ctrl-C stops watching, and leaves the session as it is."
         )
         record = Watch(
-            Home.locate(), found, flags, task.strip(), shown, caught, bound
+            Home.locate(), HOSTS, found, flags, task.strip(), shown, caught, bound
         ).until_the_pane_ends()
         shown.say(record.reason or "The pane has closed.")
     if json:

@@ -9,7 +9,7 @@ from segue import config
 from segue.cli import record
 from segue.cli.options import Criticality, Json, WorkflowFile, print_json
 from segue.display import one_line
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.runs import workflows
 from segue.runs.orchestrating import Orchestration
 from segue.workflow import checking, prompts, state, updates
@@ -24,7 +24,7 @@ command.command(record.command)
 def init(*, file: WorkflowFile = None, criticality: Criticality = None, json: Json = False) -> None:
     """Write a v2 template, or upgrade an older section in place."""
     chosen = config.parse_flags(criticality=criticality).get("criticality")
-    work = Orchestration(CLAUDE, file, may_be_new=True)
+    work = Orchestration(HOSTS, file, may_be_new=True)
     what = work.initialise(chosen)
     said = {"created": "is written", "upgraded": "is upgraded to v2", "unchanged": "is v2 already"}
     record.report(work, f"{work.name} {said[what]}.", json, result=what)
@@ -33,7 +33,7 @@ def init(*, file: WorkflowFile = None, criticality: Criticality = None, json: Js
 @command.command
 def show(*, file: WorkflowFile = None, json: Json = False) -> None:
     """Print the workflow's state."""
-    work = Orchestration(CLAUDE, file)
+    work = Orchestration(HOSTS, file)
     found = state.of(workflow_file.read(work.path))
     if json:
         print_json({"file": work.path} | asdict(found))
@@ -69,7 +69,7 @@ def set_field(
 ) -> None:
     """Change a recovery field, wherever the file's layout keeps it."""
     fields = updates.typed(key, value)
-    work = Orchestration(CLAUDE, file)
+    work = Orchestration(HOSTS, file)
     work.update(lambda _: fields)
     said = f"{next(iter(fields))} is set in {work.name}."
     if fields.get("workflow_status") == "ACTIVE":
@@ -82,7 +82,7 @@ def set_field(
 @command.command
 def check(*, file: WorkflowFile = None, json: Json = False) -> int:
     """Report schema faults and staleness by line. Exits 1 if there are any."""
-    work = Orchestration(CLAUDE, file)
+    work = Orchestration(HOSTS, file)
     try:
         faults = checking.faults(workflow_file.read(work.path))
     except Unreadable as error:
@@ -98,6 +98,6 @@ def check(*, file: WorkflowFile = None, json: Json = False) -> int:
 @command.command
 def prompt(*, file: WorkflowFile = None, json: Json = False) -> None:
     """Print the resumption prompt."""
-    work = Orchestration(CLAUDE, file)
+    work = Orchestration(HOSTS, file)
     text = workflows.prompt(work.path, work.folder)
     print_json({"file": work.path, "prompt": text}) if json else print(text)

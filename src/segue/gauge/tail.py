@@ -11,6 +11,10 @@ class Tail:
         """The tool calls whose results are among those bytes."""
         self.asked: set[str] = set()
         """The tool calls that the newest response made."""
+        self.lags = True
+        """Whether the newest response may be missing when its tools have run."""
+        self.window = 0
+        """Where the transcript says it."""
         self.stamp = ""
         self.bytes_per_token = 2.12
 

@@ -8,9 +8,16 @@ from segue.store.home import Home
 def main(root: str, arguments: list[str]) -> None:
     home = Home(root)
     try:
-        from segue.hosts.claude.hooks import dispatch
+        from segue.hosts.every import HOSTS
 
-        output = dispatch.respond(home, arguments)
+        if arguments[:1] == ["codex"]:
+            from segue.hosts.codex import hooks
+
+            output = hooks.respond(home, HOSTS, arguments[1])
+        else:
+            from segue.hosts.claude.hooks import dispatch
+
+            output = dispatch.respond(home, HOSTS, arguments)
         while output:
             output = output[os.write(1, output) :]
     except BaseException as error:

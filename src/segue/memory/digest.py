@@ -155,6 +155,8 @@ def gaps(ledger: Ledger) -> list[str]:
     found = []
     if ledger.newest("brief"):
         found.append("the record of the earlier contexts, of which only a brief is left")
+    if ledger.newest("unlinked"):
+        found.append("the start of a session, whose earlier file is gone")
     over = f"over the limit of {limits.LINE_BYTES // limits.MB} MB"
     causes: dict[Kind, str] = {"overlong": over, "garbled": "that cannot be read"}
     for kind, why in causes.items():

@@ -20,7 +20,7 @@ How = Literal["task", "prompt", "queued", "rejection", "comment", "command", "se
 Statement = Literal[
     "plan", "todos", "task", "background", "agent", "summary", "compaction", "brief",
     "overlong", "garbled", "mode", "interruption", "place", "skill", "shell", "message", "goal",
-    "schedule", "attached", "context", "input",
+    "schedule", "attached", "context", "input", "unlinked",
 ]  # fmt: skip
 
 

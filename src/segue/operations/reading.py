@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from segue import config
 from segue.gauge.reading import Reading
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.runs import finding
 from segue.session.state import Session
 from segue.store.home import Home
@@ -35,7 +35,7 @@ class Brief:
 
 def measure(transcript: str | None, run: str | None, **flags: object) -> tuple[Reading, Session]:
     parsed = config.parse_flags(**flags)
-    tracked = finding.session(Home.locate(), CLAUDE, transcript, run)
+    tracked = finding.session(Home.locate(), HOSTS, transcript, run)
     finding.settle(tracked, parsed)
     return tracked.reading(), tracked.session
 
@@ -52,7 +52,7 @@ def brief(
     flags, warnings = config.parse_flags(window=window), []
     if budget is not None:
         flags["brief_budget"] = config.parse("brief_budget", budget, "--budget")
-    tracked = finding.session(Home.locate(), CLAUDE, transcript, run)
+    tracked = finding.session(Home.locate(), HOSTS, transcript, run)
     finding.settle(tracked, flags)
     with finding.run_of(tracked) as found:
         if write_note and scribe.is_needed(found, tracked.config()):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from segue import config, files
 from segue.errors import UsageError
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts.every import HOSTS
 from segue.report import reports
 from segue.report.reports import Report
 from segue.runs import finding, history, recording
@@ -27,7 +27,7 @@ def report(run: str | None, since: str | None, html: str | os.PathLike[str] | No
     made, chapters, unreadable = [], {}, []
     for name in _names(home, run, since):
         try:
-            with recording.up_to_date(home, CLAUDE, name) as found:
+            with recording.up_to_date(home, HOSTS, name) as found:
                 made.append(one := reports.of(found, past := history.of(found)))
                 if html is not None:
                     chapters[name] = page.chapter(found, past, one)
@@ -43,7 +43,7 @@ def report(run: str | None, since: str | None, html: str | os.PathLike[str] | No
 
 def _names(home: Home, run: str | None, since: str | None) -> list[str]:
     if since is None:
-        return [finding.run_id(home, CLAUDE, run)]
+        return [finding.run_id(home, HOSTS, run)]
     if run:
         raise UsageError("There is both a run and --since. Give one of them.")
     earliest = config.moment(since)

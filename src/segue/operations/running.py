@@ -5,24 +5,22 @@ import os
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from segue import config
 from segue.config import Config
 from segue.errors import SegueError, UsageError, explained
 from segue.gauge import tiers
-from segue.hosts.claude import launch, settings
-from segue.hosts.claude.adapter import CLAUDE
+from segue.hosts import driving
 from segue.hosts.claude.drivers import tmux
-from segue.hosts.claude.drivers.headless import Headless
-from segue.hosts.claude.drivers.tty import Tty
-from segue.relay import results, starting
+from segue.hosts.every import HOSTS
+from segue.operations import choosing
+from segue.relay import agents, results, starting
 from segue.relay.reporting import Progress, Reporter
 from segue.relay.results import Result
 from segue.runs import finding, mentioning, scope, searching
-from segue.runs.run import STORE_FAULTS, Run, named_id
-from segue.runs.tracking import Tracked
+from segue.runs.run import STORE_FAULTS, Record, Run, named_id
 from segue.store import bindings
 from segue.store.home import Home, new_run_id
 from segue.upkeep import pruning
@@ -58,8 +56,9 @@ def start(task: str, name: str, project: str, request: Request) -> Result:
     if request.tty:
         tmux.require()
     home, reporter = Home.locate(), Reporter(request.listener)
-    chosen = _check(home, project, flags, request.arguments)
-    with Run(home, CLAUDE, named_id(project, name) if name else new_run_id(), project) as run:
+    wanted = Record(project, name, "tty" if request.tty else "headless")
+    chosen = choosing.settle(home, wanted, flags, request.arguments)
+    with Run(home, HOSTS, named_id(project, name) if name else new_run_id(), project) as run:
         with starting.sole_supervisor(run):
             run.reload()
             earlier = run.ledger.task
@@ -72,13 +71,13 @@ def start(task: str, name: str, project: str, request: Request) -> Result:
                 return replace(results.of(run), repeated=True)
             if bound:
                 bindings.save(home, run.id, bound)
-            if dropped := sorted(run.record.flags.keys() - flags.keys()):
+            if dropped := sorted(run.record.flags.keys() - wanted.flags.keys()):
                 reporter.say(
                     f"It is going on without {', '.join(dropped)}, which this command does not "
                     "set. `segue resume` keeps a run's settings."
                 )
-            run.record.name, run.record.mode = name, "tty" if request.tty else "headless"
-            run.record.flags, run.record.claude_args = flags, list(request.arguments)
+            for field in ("name", "mode", "flags", "claude_args", "codex_args"):
+                setattr(run.record, field, getattr(wanted, field))
             return _carry_on(run, chosen, "" if earlier else task, reporter)
 
 
@@ -91,8 +90,10 @@ def _stays_as_it_is(run: Run) -> bool:
 def resume(name: str | None, message: str, request: Request) -> Result:
     flags = config.parse_run_flags(request.options)
     home, bound = Home.locate(), workflow_path(request.workflow)
-    scope.here(home, CLAUDE)  # Its runs follow a repository that has moved.
-    with Run(home, CLAUDE, finding.run_id(home, CLAUDE, name, supervised=True)) as run:
+    scope.here(home, HOSTS)  # Its runs follow a repository that has moved.
+    with Run(
+        home, HOSTS, finding.run_id(home, HOSTS, name, supervised="agent" not in flags)
+    ) as run:
         with starting.sole_supervisor(run):
             run.reload()
             record = run.record
@@ -102,31 +103,25 @@ def resume(name: str | None, message: str, request: Request) -> Result:
                 raise SegueError(f"The run's folder, {record.project}, is gone. Put it back first.")
             if record.mode in ("assisted", "watch") and run.has_live_host:
                 raise SegueError(f"Run {run.id} is open in Claude Code. Close that session first.")
-            record.mode = "tty" if request.tty or record.mode == "tty" else "headless"
-            record.flags = record.flags | {"default_warning": tiers.RUN_WARNING} | flags
-            record.claude_args += request.arguments
+            stays_in_terminal = record.mode == "tty" and flags.get("agent") in (None, run.host.name)
+            record.mode = "tty" if request.tty or stays_in_terminal else "headless"
+            record.flags = {"agent": run.host.name} | record.flags
+            record.flags["default_warning"] = tiers.RUN_WARNING
             if request.arguments or "permission_mode" in flags:
                 record.denied = []
-            chosen = _check(home, record.project, record.flags, record.claude_args)
+            chosen = choosing.settle(home, record, flags, request.arguments)
+            if "agent" in flags:
+                record.limited.pop(chosen.agent, None)
+                _leave_other_agent(run, [chosen.agent])
             if bound:
                 bindings.save(home, run.id, bound)
             return _carry_on(run, chosen, message.strip(), Reporter(request.listener))
 
 
-def _check(home: Home, project: str, flags: dict[str, Any], arguments: Sequence[str]) -> Config:
-    """Refuse what cannot work, before anything is stored or started."""
-    launch.check_arguments(arguments)
-    tracked = Tracked.imagined(home, CLAUDE, project)
-    tracked.flags = flags
-    chosen = tracked.configure()
-    if chosen.window and chosen.window < 1000:
-        raise UsageError(f"The window is {chosen.window} tokens. Did you mean {chosen.window}k?")
-    if (settings.merged(project) | settings.given(project, [*arguments])).get("disableAllHooks"):
-        raise SegueError(
-            "Claude Code's settings have disableAllHooks on, and Segue needs hooks. Turn it off."
-        )
-    launch.require(chosen.claude)
-    return chosen
+def _leave_other_agent(run: Run, allowed: list[str]) -> None:
+    """Its session is then not resumed, and the next starts from the brief."""
+    if run.sessions and run.host.name not in allowed:
+        run.end_session(run.sessions[-1].id, starting.TO_OTHER_AGENT)
 
 
 def workflow_path(given: str | None) -> str:
@@ -141,7 +136,7 @@ def workflow_path(given: str | None) -> str:
 def _carry_on(run: Run, chosen: Config, words: str, reporter: Reporter) -> Result:
     with starting.catching_signals() as caught:
         reporter.say(f"Run {run.id}")
-        if os.getenv("ANTHROPIC_API_KEY"):
+        if os.getenv("ANTHROPIC_API_KEY") and "claude" in agents.allowed(chosen):
             reporter.say(
                 "ANTHROPIC_API_KEY is set: this run uses that API key, not a subscription."
             )
@@ -150,13 +145,16 @@ def _carry_on(run: Run, chosen: Config, words: str, reporter: Reporter) -> Resul
                 run.record.project, chosen, "--workflow binds a run to it."
             ):
                 reporter.say(line)
-        driver = Tty if run.record.mode == "tty" else Headless
+        for line in choosing.remarks(chosen):
+            reporter.say(line)
+        _leave_other_agent(run, agents.allowed(chosen))
+        driver_for = partial(driving.driver_for, run=run, config=chosen, report=reporter)
         try:
-            starting.carry(driver(run, chosen, reporter), words, caught)
+            starting.carry(run, chosen, driver_for, words, caught)
         except STORE_FAULTS as error:
             raise RunFailed(explained(error), _failure(run, error)) from error
         searching.refresh_for(run)
-        pruning.now_and_then(run.home, run.host, chosen, spare=run.id)
+        pruning.now_and_then(run.home, run.hosts, chosen, spare=run.id)
         return replace(results.of(run), signal=caught[0] if caught else 0)
 
 

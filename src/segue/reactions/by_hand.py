@@ -49,7 +49,7 @@ def take_up(tracked: Tracked, named: str = "") -> bool:
     if earlier := named or _earlier_run(tracked):
         tracked.apply(ev.TookUp(earlier))
         if earlier != before and before in ids(home):
-            with logged(home, "moving the cost"), Run(home, tracked.host, before) as left:
+            with logged(home, "moving the cost"), Run(home, tracked.hosts, before) as left:
                 left.drop_cost(tracked.session.id)
     bound = bindings.load(home, tracked.session.run)
     if not bound and (workflow := workflows.active(project, tracked.config())[0]):
@@ -75,17 +75,17 @@ def resume(tracked: Tracked, most: int) -> str:
 
 def memory(tracked: Tracked) -> str:
     """Without the pins that the session has."""
-    home, host = tracked.home, tracked.host
-    repository = scope.here(home, host)
+    home, hosts = tracked.home, tracked.hosts
+    repository = scope.here(home, hosts)
     new = [pin for pin in repository.pins if pin.number > tracked.session.identity.last_pin]
-    known = knowledge.of(home, host, replace(repository, pins=new))
+    known = knowledge.of(home, hosts, replace(repository, pins=new))
     return f"{texts.MEMORY}\n\n{knowledge.describe(known)}"
 
 
 def on_resume(r: Reaction, wanted: str) -> None:
     """The host gives a skill's arguments to its command only through the shell, so not there."""
     try:
-        named = history.named(r.home, r.tracked.host, r.session, wanted) if wanted else ""
+        named = history.named(r.home, r.tracked.hosts, r.session, wanted) if wanted else ""
     except SegueError as error:
         r.send(ev.ResumeAnswered(str(error)), ev.Remarked(f"Segue: {error}"))
         return
@@ -106,8 +106,8 @@ def _earlier_run(tracked: Tracked) -> str:
     if wanted in ids(home):
         return wanted
     throwaway = ""
-    for name in finding.runs_near(home, tracked.host, session.project):
-        with recording.up_to_date(home, tracked.host, name) as run:
+    for name in finding.runs_near(home, tracked.hosts, session.project):
+        with recording.up_to_date(home, tracked.hosts, name) as run:
             if name == session.run or run.is_open or not run.ledger.newest("user"):
                 continue
             if not run.ledger.is_throwaway:

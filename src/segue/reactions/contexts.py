@@ -94,4 +94,4 @@ def _close(r: Reaction, *, is_clear: bool) -> None:
     if not (is_clear or session.driver):
         from segue.upkeep import pruning
 
-        pruning.now_and_then(r.home, r.tracked.host, r.tracked.config(), spare=session.run)
+        pruning.now_and_then(r.home, r.tracked.hosts, r.tracked.config(), spare=session.run)

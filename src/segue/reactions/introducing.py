@@ -21,15 +21,15 @@ def introduce(r: Reaction, *, is_new: bool) -> None:
 
 
 def _introduction(r: Reaction, *, is_new: bool) -> str:
-    home, host, session = r.home, r.tracked.host, r.session
-    repository = scope.of(home, host, session.project)
+    home, hosts, session = r.home, r.tracked.hosts, r.session
+    repository = scope.of(home, hosts, session.project)
     r.send(ev.PinsGiven(repository.last_pin))
     if is_new and _is_to_get_brief(r):
         return ""
     pins = [pin for pin in repository.pins if pin.number > session.identity.last_pin]
     parts = [f"{texts.PINS_OPENING}\n{pinned.section(pins)}".strip()] if pins else []
     if is_new and r.tracked.config().recall_hint:
-        if others := set(scope.runs_of(home, host, repository.top, roughly=True)) - {session.run}:
+        if others := set(scope.runs_of(home, hosts, repository.top, roughly=True)) - {session.run}:
             parts.append(texts.RECALL_EXISTS.format(runs=count(len(others), "earlier run")))
     return "\n\n".join(parts)
 

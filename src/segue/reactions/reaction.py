@@ -27,6 +27,10 @@ class Reaction:
     def session(self) -> Session:
         return self.tracked.session
 
+    @property
+    def note_path(self) -> str:
+        return self.tracked.host.note_path(self.home, self.session.run)
+
     def attach(self, *, is_new: bool = False, at_boundary: bool = False) -> None:
         """Bring the session up to date. One that no driver started begins a run of its own."""
         hook, identity = self.hook, self.session.identity
@@ -99,7 +103,7 @@ class Reaction:
         from segue.runs import workflows  # YAML is slow to import.
 
         # Listing the skill for the model instead would show it in every project.
-        text = f"{texts.WORKFLOW_BOUND} {self.tracked.host.skill_text('workflow')}"
+        text = f"{texts.WORKFLOW_BOUND} {self.tracked.hosts.skill_text('workflow')}"
         if with_state:
             text += "\n\n" + workflows.for_brief(
                 self.session.settings.workflow, self.session.project

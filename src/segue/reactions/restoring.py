@@ -78,7 +78,7 @@ def _after_clear(r: Reaction, before: Session, fits: Fits) -> None:
     lead = texts.LEAD_WAIT if r.session.handoff.began_with == "wait" else ""
     with r.tracked.open_run(_LOCK_SECONDS) as run:
         if not r.session.driver:
-            ended = Tracked(r.home, r.tracked.host, before)
+            ended = Tracked(r.home, r.tracked.hosts, before)
             ended.refresh()
             checkpoint.make(run, ended, "handoff by hand", _SECONDS)
         brief = _brief(run, r.tracked, fits, lead)
@@ -112,7 +112,7 @@ def without_store(r: Reaction, cause: str, error: Exception, fits: Fits) -> None
 
 def _from_what_is_left(r: Reaction, session: Session, error: Exception, fits: Fits) -> None:
     """The store has failed, so the brief is made in memory from whatever can still be read."""
-    tracked = Tracked(r.home, r.tracked.host, session)
+    tracked = Tracked(r.home, r.tracked.hosts, session)
     try:
         tracked.refresh()
         with tracked.open_run(stand_in=True) as run:

@@ -42,7 +42,7 @@ def on_prompt(r: Reaction, prompted: ev.Prompted, *, has_brief: bool) -> None:
 
 
 def on_batch(r: Reaction) -> None:
-    session, calls, note = r.session, r.hook.calls, r.home.note(r.session.run)
+    session, calls, note = r.session, r.hook.calls, r.note_path
     if session.identity.prompted and session.driver == "auto":
         _register(r)
     r.send(ev.CallsEnded())
@@ -71,7 +71,7 @@ def on_batch(r: Reaction) -> None:
 
 
 def on_tool(r: Reaction, call: ToolCall) -> None:
-    note = r.home.note(r.session.run)
+    note = r.note_path
     r.send(ev.ToolWanted(call.id, _use_of(r, call, note), note), ev.Answering())
     if call.written and _is_note(call, note):
         from segue.runs import notes
@@ -103,7 +103,7 @@ def _is_note(call: ToolCall, note: str) -> bool:
 def _take_note(r: Reaction, offered: list[str]) -> None:
     from segue.runs import notes
 
-    if not os.path.exists(r.home.note(r.session.run)):
+    if not os.path.exists(r.note_path):
         notes.offer(r.home, r.session.run, offered[-1])
         r.answer.context = texts.NOTE_TAKEN
     if status := notes.take(r.home, r.session.run):
@@ -113,7 +113,7 @@ def _take_note(r: Reaction, offered: list[str]) -> None:
 
 
 def _advise(r: Reaction, *findings: ev.Event, needs_state: bool) -> None:
-    r.send(*findings, ev.AdviceDue(r.home.note(r.session.run), r.hook.is_planning))
+    r.send(*findings, ev.AdviceDue(r.note_path, r.hook.is_planning))
     if not r.answer.context:
         r.send(ev.NewsDue(needs_state))
 
@@ -129,7 +129,7 @@ def _use_of(r: Reaction, call: ToolCall, note: str) -> ev.Use:
     if named := own_commands.recalled_runs(call.command):
         from segue.runs import finding
 
-        if finding.are_of_project(r.home, r.tracked.host, named, project):
+        if finding.are_of_project(r.home, r.tracked.hosts, named, project):
             return "recall"
     if own_commands.is_recall(call.command):
         return "recall"
@@ -166,7 +166,7 @@ def _fresh_reading(r: Reaction, calls: list[ToolCall]) -> Reading:
         tail = r.tracked.look()
         tail.added += sum(call.size for call in calls if call.id not in tail.calls)
         reading = r.tracked.reading(tail)
-        is_current = not calls or calls[-1].id in tail.asked
+        is_current = not (calls and tail.lags) or calls[-1].id in tail.asked
         if not is_current and not _is_worth_waiting(r.session, reading):
             return reading
         if is_current or time.monotonic() > deadline:

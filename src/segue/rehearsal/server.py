@@ -22,8 +22,8 @@ class ScriptedModel(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, script: Script) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, script: Script, handler: "type[Handler] | None" = None) -> None:
+        super().__init__(("127.0.0.1", 0), handler or Handler)
         self.script = script
         self.requests: list[Request] = []
         self.closing = threading.Event()
@@ -74,7 +74,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.server_close()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     server: ScriptedModel
     disable_nagle_algorithm = True
 
@@ -87,34 +87,41 @@ class _Handler(BaseHTTPRequestHandler):
         # Tests kill the host in mid-request.
         with contextlib.suppress(ConnectionError):
             if path.endswith("/count_tokens"):
-                self._send_json(200, {"input_tokens": len(raw) // 4})
+                self.send_json(200, {"input_tokens": len(raw) // 4})
             elif path.endswith("/messages"):
                 headers = {name.lower(): value for name, value in self.headers.items()}
                 self._answer(Request(json.loads(raw), headers))
             else:
                 self._fail(Failure(404, "not_found_error"))
 
-    def _answer(self, request: Request) -> None:
+    def reply_to(self, request: Request) -> Reply | Failure | None:
+        """Once it is due. None if the server has closed meanwhile."""
         self.server.requests.append(request)
         reply = self.server.script(request)
+        if isinstance(reply, Reply):
+            self.server.closing.wait(reply.delay)
+            while reply.until and not reply.until.wait(0.05):
+                if self.server.closing.is_set():
+                    return None
+        return reply
+
+    def _answer(self, request: Request) -> None:
+        if (reply := self.reply_to(request)) is None:
+            return
         if isinstance(reply, Failure):
             self._fail(reply)
             return
-        self.server.closing.wait(reply.delay)
-        while reply.until and not reply.until.wait(0.05):
-            if self.server.closing.is_set():
-                return
         message = _message(request, reply)
         if request.body.get("stream"):
             self._stream(message, reply)
         else:
-            self._send_json(200, message)
+            self.send_json(200, message)
 
     def _stream(self, message: dict[str, Any], reply: Reply) -> None:
         events = [(e, f"event: {e['type']}\ndata: {json.dumps(e)}\n\n") for e in _events(message)]
         headers = {"content-type": "text/event-stream", **reply.headers}
         if not reply.drip:
-            self._send(200, "".join(text for _, text in events), headers)
+            self.send_whole(200, "".join(text for _, text in events), headers)
             return
         self._begin(200, headers)
         for event, text in events:
@@ -123,14 +130,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _fail(self, failure: Failure) -> None:
         error = {"type": "error", "error": {"type": failure.kind, "message": failure.message}}
-        self._send_json(failure.status, error, failure.headers)
+        self.send_json(failure.status, error, failure.headers)
 
-    def _send_json(self, status: int, body: object, headers: dict[str, str] | None = None) -> None:
-        self._send(
+    def send_json(self, status: int, body: object, headers: dict[str, str] | None = None) -> None:
+        self.send_whole(
             status, json.dumps(body), {"content-type": "application/json", **(headers or {})}
         )
 
-    def _send(self, status: int, body: str, headers: dict[str, str]) -> None:
+    def send_whole(self, status: int, body: str, headers: dict[str, str]) -> None:
         data = body.encode()
         self._begin(status, {**headers, "content-length": str(len(data))})
         self.wfile.write(data)

@@ -24,7 +24,7 @@ class Check:
             f"{processes.enlisting(str(run.folder))}; {command}",
             shell=True,
             cwd=run.record.project,
-            env=run.host.environment(**{processes.MARK: str(run.folder)}),
+            env=run.hosts.environment(**{processes.MARK: str(run.folder)}),
             stdin=subprocess.DEVNULL,
             stdout=self._output,
             stderr=subprocess.STDOUT,

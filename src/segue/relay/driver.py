@@ -22,9 +22,13 @@ from segue.session.state import Session
 
 class Driver(ABC):
     kind: Literal["run", "tmux"]
+    agent: str
 
     def __init__(self, run: Run, config: Config, report: Reporter) -> None:
         self.run, self.home, self.config, self.report = run, run.home, config, report
+        self.host = run.hosts.named(self.agent)
+        self.note_path = self.host.note_path(run.home, run.id)
+        self.arguments = list(run.record.arguments(self.agent) or config.arguments(self.agent))
         self.session = next((session.id for session in reversed(run.sessions)), "")
         self.alert: Callable[[str], None] = report.say
         """Called when a person is needed."""
@@ -53,21 +57,23 @@ class Driver(ABC):
 
     def tracked(self) -> Tracked:
         """The current session, to look at."""
-        tracked = Tracked.load(self.home, self.run.host, self.session)
+        tracked = Tracked.load(self.home, self.run.hosts, self.session)
         if not tracked.session.run:
             tracked.apply(self._claim())
         tracked.refresh()
         return tracked
 
     def state(self, session: str = "") -> Session:
-        return Tracked.load(self.home, self.run.host, session or self.session).session
+        return Tracked.load(self.home, self.run.hosts, session or self.session).session
 
     def tell(self, event: session_events.Event) -> list[Effect]:
-        return Tracked.load(self.home, self.run.host, self.session, wait=10.0).apply(event)
+        return Tracked.load(self.home, self.run.hosts, self.session, wait=10.0).apply(event)
 
     def _claim(self) -> session_events.Claimed:
         record = self.run.record
-        return session_events.Claimed(self.run.id, record.project, self.kind, record.flags)
+        return session_events.Claimed(
+            self.run.id, record.project, self.kind, record.flags, self.agent
+        )
 
     def claim(self, session: str) -> None:
         """Make `session` the run's current one, with this driver in charge."""
@@ -82,7 +88,13 @@ class Driver(ABC):
         return identity.prompted and bool(self.transcript())
 
     def transcript(self) -> str:
-        return self.run.host.find_transcript(self.session, self.state().identity.transcript)
+        return self.run.hosts.find_transcript(self.session, self.state().identity.transcript)
+
+    def note_transcript(self) -> None:
+        """Where no hook has said where it is."""
+        if not self.transcript() and (path := self.host.find_transcript(self.session)):
+            self.tell(session_events.Seen(self.run.record.project, transcript=path))
+            self.run.add_session(self.session, path)
 
     def end_processes(self) -> None:
         processes.end_all(str(self.run.folder))
@@ -109,4 +121,5 @@ class Driver(ABC):
 
     def brief(self, most: int | None = None) -> str:
         """For a context that this driver starts."""
-        return handover.prepare(self.run, self.tracked(), lead=texts.LEAD_GO_ON, most=most).text
+        lead, tracked = texts.LEAD_GO_ON, self.tracked()
+        return handover.prepare(self.run, tracked, lead=lead, most=most, reader=self.host).text

@@ -53,6 +53,8 @@ class Turn:
     first: bool = False
     """Whether the model has yet to answer in this session."""
     attended: bool = False
+    relief_at: float = float("inf")
+    """At a usage limit that is worth leaving, from when another agent could go on."""
 
 
 class Busy(Value):
@@ -129,6 +131,10 @@ class Checkpoint(Value):
     trigger: str
 
 
+class Leave(Value):
+    """Make the last checkpoint of a session whose agent is at its usage limit."""
+
+
 class Fresh(Value):
     """Start a fresh context from the brief."""
 
@@ -164,4 +170,4 @@ class End(Value):
     reason: str = ""
 
 
-Action = Send | Interrupt | Checkpoint | Fresh | Wait | Check | Settle | Tell | End
+Action = Send | Interrupt | Checkpoint | Leave | Fresh | Wait | Check | Settle | Tell | End

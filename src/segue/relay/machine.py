@@ -143,6 +143,15 @@ def _wait_for_reset(s: State, turn: Turn) -> Step:
     return replace(s, failures=min(s.failures + 1, 10), then=Send("go_on")), [wait]
 
 
+def _change_agent(s: State, _: Turn) -> Step:
+    after, actions = _fresh(s, counts=False)
+    return after, [ev.Leave(), *actions]
+
+
+def _wait_for_other_agent(s: State, turn: Turn) -> Step:
+    return replace(s, then=Fresh()), [ev.Leave(), Wait("usage limit", until=turn.relief_at + 1)]
+
+
 def _verdict(s: State, turn: Turn) -> End | None:
     """How a turn ends the run, if it does."""
     if turn.fault == "person" or turn.stopped == "person":
@@ -267,6 +276,12 @@ TABLE = (
         "idle", lambda s, e: _rest(replace(s, failures=0), _verdict(s, e))),
     Row(_TURN, Turn, "lasting fault", _verdict,
         "ended", lambda s, e: (s, [_verdict(s, e) or End("failed")])),
+    Row(_TURN, Turn, "usage limit: the other agent goes on",
+        lambda s, e: e.fault == "limit" and not e.relief_at,
+        "working", _change_agent),
+    Row(_TURN, Turn, "usage limit: the other agent's resets first",
+        lambda s, e: e.fault == "limit" and e.relief_at < min(e.resets_at, s.rules.deadline),
+        "waiting", _wait_for_other_agent),
     Row(_TURN, Turn, "reset comes too late",
         lambda s, e: e.fault == "limit" and e.resets_at > s.rules.deadline,
         "ended", _end("max_time", _LATE_RESET)),
@@ -318,7 +333,7 @@ TABLE = (
     Row(("parked", "waiting", "idle"), ev.Busy, "a turn begins", _always,
         "working", _do(verdict=None, then=Send("go_on"))),
 
-    Row(("waiting",), ev.Timer, "session lost", lambda s, e: isinstance(s.then, Fresh),
+    Row(("waiting",), ev.Timer, "session lost or left", lambda s, e: isinstance(s.then, Fresh),
         "working", lambda s, e: _fresh(s, counts=False)),
     Row(("waiting",), ev.Timer, "try again", _always,
         "working", lambda s, e: (s, [s.then])),

@@ -30,12 +30,14 @@ class Child:
         for descriptor in (self._out, self._err):
             self._selector.register(descriptor, selectors.EVENT_READ)
         os.set_blocking(self._in, False)
-        self._unsent = b""
+        self._unsent, self._has_last = b"", False
         self._partial = bytearray()
         self.stderr = b""
         self.heard_at = time.monotonic()
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes, *, is_last: bool = False) -> None:
+        """After the last, its input is closed."""
+        self._has_last = is_last
         if not self._unsent:
             self._selector.register(self._in, selectors.EVENT_WRITE)
         self._unsent += data
@@ -50,6 +52,8 @@ class Child:
             self._unsent = b""
         if not self._unsent:
             self._selector.unregister(self._in)
+            if self._has_last:
+                self._pipes[0].close()
 
     def read(self, seconds: float) -> list[bytes] | None:
         """Whole lines; None once it has exited, even if something it started holds the pipe."""

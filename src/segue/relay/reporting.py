@@ -24,9 +24,15 @@ class Progress:
 class Reporter:
     def __init__(self, listener: Callable[[Progress], object] | None) -> None:
         self._listener, self._now = listener or (lambda _: None), Progress()
+        self._said: set[str] = set()
 
     def say(self, line: str) -> None:
         self._listener(replace(self._now, message=line))
+
+    def say_once(self, line: str) -> None:
+        if line not in self._said:
+            self._said.add(line)
+            self.say(line)
 
     def update(self, **changes: Any) -> None:
         before, self._now = self._now, replace(self._now, **changes)

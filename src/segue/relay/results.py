@@ -19,6 +19,8 @@ class Result:
     reason: str
     needs_you: list[str]
     seconds: float = 0.0
+    unpriced_tokens: int = 0
+    """Those of an agent that reports no cost."""
     repeated: bool = False
     """Whether it had ended before, so that nothing was started."""
     signal: int = 0
@@ -40,4 +42,5 @@ def of(run: Run) -> Result:
         reason=record.reason,
         needs_you=needs.of(run, record.outcome or "running"),
         seconds=round(record.elapsed, 1),
+        unpriced_tokens=run.unpriced_tokens,
     )

@@ -3,22 +3,26 @@
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal
 
 from segue import files
+from segue.config import Config
 from segue.gauge import tiers
 from segue.memory import note
 from segue.memory.intake import Intake
 from segue.memory.ledger import Ledger
+from segue.relay import agents
 from segue.relay import events as ev
 from segue.relay.driver import Driver
 from segue.relay.machine import Rules
 from segue.relay.supervisor import Supervisor
 from segue.runs import notes
 from segue.runs.run import Run
+
+TO_OTHER_AGENT = "handoff (other agent)"
 
 
 @contextmanager
@@ -58,21 +62,26 @@ def rules_for(driver: Driver) -> Rules:
     )
 
 
-def carry(driver: Driver, words: str, caught: list[int]) -> None:
-    """Take the driver's run to an outcome. `words` is the task, or a message on resuming."""
-    run = driver.run
+def carry(
+    run: Run, config: Config, driver_for: Callable[[str], Driver], words: str, caught: list[int]
+) -> None:
+    """Take the run to an outcome. `words` is the task, or a message on resuming."""
+    driver = driver_for(run.host.name if run.sessions else agents.next_agent(config, run.record))
     driver.end_processes()
     is_new = run.ledger.newest("user") is None
+    if is_new and driver.agent != config.agent:
+        driver = driver_for(config.agent)
+        driver.session = ""
     if words:
         intake = Intake(run.ledger, driver.session)
         intake.hand_in(f"said:{time.time()}", "task" if is_new else "prompt", words)
     notes.take(run.home, run.id)
     begin = ev.Begin("task" if is_new else _way_back_in(driver), words)
-    if begin.how == "brief" and not (_was_handed_off(driver) or driver.can_resume()):
+    if begin.how == "brief" and not _ended_in_counted_handoff(driver):
         # The session that this one stands in for has been counted.
         run.record.counted = max(run.record.counted - 1, 0)
     rules = replace(rules_for(driver), was_waiting=_is_waiting(run.ledger))
-    Supervisor(driver, rules, caught).supervise(begin)
+    Supervisor(driver, rules, caught, driver_for).supervise(begin)
 
 
 def _is_waiting(ledger: Ledger) -> bool:
@@ -81,13 +90,19 @@ def _is_waiting(ledger: Ledger) -> bool:
     return bool(is_latest and written and note.parse(written.text).status == "waiting")
 
 
-def _was_handed_off(driver: Driver) -> bool:
-    ending = next((s.ending for s in driver.run.sessions if s.id == driver.session), "")
-    return ending.startswith("handoff")
+def _ending(driver: Driver) -> str:
+    return next((s.ending for s in driver.run.sessions if s.id == driver.session), "")
+
+
+def _ended_in_counted_handoff(driver: Driver) -> bool:
+    """Neither a session that is lost nor a change of agent uses one up."""
+    if _ending(driver) in ("handoff (usage limit)", TO_OTHER_AGENT):
+        return False
+    return _ending(driver).startswith("handoff") or driver.can_resume()
 
 
 def _way_back_in(driver: Driver) -> Literal["brief", "resume"]:
-    if not driver.can_resume() or _was_handed_off(driver):
+    if not driver.can_resume() or _ending(driver).startswith("handoff"):
         return "brief"
     tracked = driver.tracked()
     session = tracked.session

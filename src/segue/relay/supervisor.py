@@ -3,6 +3,7 @@
 import signal
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Literal
@@ -15,7 +16,7 @@ from segue.gauge.window import Window
 from segue.memory.quoting import quote_end
 from segue.memory.redaction import clean
 from segue.memory.standing import lapse_goal
-from segue.relay import commands, machine, processes, results
+from segue.relay import agents, commands, machine, processes, results
 from segue.relay import events as ev
 from segue.relay.driver import Driver
 from segue.runs import checkpoint, finding, handover, progress, recording, scribe, standing
@@ -35,9 +36,23 @@ _PROMPTS: dict[ev.Prompt, str] = {
 }
 
 
+def _clock(at: float) -> str:
+    return datetime.fromtimestamp(at).astimezone().strftime("%a %d %b %H:%M:%S %Z")
+
+
 class Supervisor:
-    def __init__(self, driver: Driver, rules: machine.Rules, caught: list[int]) -> None:
-        """`caught` fills with the signals that this process receives."""
+    def __init__(
+        self,
+        driver: Driver,
+        rules: machine.Rules,
+        caught: list[int],
+        driver_for: Callable[[str], Driver] | None = None,
+    ) -> None:
+        """`caught` fills with the signals that this process receives.
+
+        With `driver_for`, a fresh context can go to another agent.
+        """
+        self._driver_for = driver_for
         self.driver, self.run, self.config = driver, driver.run, driver.config
         self.report, self._caught = driver.report, caught
         record = self.run.record
@@ -83,6 +98,8 @@ class Supervisor:
     def _step(self, event: ev.Event) -> None:
         before = self.state.phase
         self._count_wait()
+        if isinstance(event, ev.Turn) and event.fault == "limit":
+            event = self._with_relief(event)
         self.state, actions, row = machine.step(self.state, event)
         if row is None and isinstance(event, ev.Busy | ev.Unattended):
             return  # Drivers repeat these, and mostly they are no news.
@@ -95,6 +112,27 @@ class Supervisor:
         for action in actions:
             self._act(action)
         self._save()
+
+    def _with_relief(self, turn: ev.Turn) -> ev.Turn:
+        """The limit is saved first, so that a restart knows of it."""
+        record, agent, now = self.run.record, self.driver.agent, time.time()
+        if not self._driver_for or turn.resets_at - now <= self.config.fallback_after:
+            return turn
+        record.limited[agent] = turn.resets_at
+        self._save()
+        at = agents.relief_at(self.config, record, agent)
+        return replace(turn, relief_at=at if at > now else 0.0)
+
+    def _choose_agent(self) -> None:
+        wanted, before = agents.next_agent(self.config, self.run.record), self.driver
+        if self._driver_for and wanted != before.agent:
+            before.close()
+            self.driver = self._driver_for(wanted)
+            self.driver.alert, self.driver.shortfall = self._alert, before.shortfall
+            until = self.run.record.limited.get(before.agent, 0.0)
+            why = f" {before.host.title} is at its usage limit until {_clock(until)}."
+            goes_on = f"The work goes on in {self.driver.host.title}."
+            self.report.say(goes_on + why if until > time.time() else goes_on)
 
     def _listen(self) -> None:
         found = self.driver.poll(0.02 if self._check else 0.25)
@@ -148,6 +186,8 @@ class Supervisor:
                 self.driver.interrupt(action.why)
             case ev.Checkpoint():
                 self._queue.appendleft(self._checkpoint(action.trigger))
+            case ev.Leave():
+                self._checkpoint("usage limit")
             case ev.Fresh():
                 self._fresh(action)
             case ev.Wait():
@@ -168,7 +208,7 @@ class Supervisor:
     def _prompt(self, send: ev.Send) -> str:
         if send.what == "status":
             denied = texts.DENIED.format(host=self.run.host.title) if self.state.denied else ""
-            request = texts.ASK_STATUS.format(note=self.run.note_path, denied=denied)
+            request = texts.ASK_STATUS.format(note=self.driver.note_path, denied=denied)
             return request + standing.for_request(self.driver.tracked())
         if send.what == "check":
             return texts.CHECK_FAILED.format(output=quote_end(send.text, _CHECK_CHARS))
@@ -201,14 +241,16 @@ class Supervisor:
         return ev.Checkpointed(not self.config.patience or progress.made(self.run, session))
 
     def _fresh(self, action: ev.Fresh) -> None:
-        if not self.state.tries and scribe.is_needed(self.run, self.config):
-            self.report.say(f"There is no fresh note, so {self.config.note_model} writes one.")
+        is_limited = self.run.record.limited.get(self.run.host.name, 0.0) > time.time()
+        if not (self.state.tries or is_limited) and scribe.is_needed(self.run, self.config):
+            self.report.say("There is no fresh note, so one is written from the record.")
             written = scribe.add_note(self.run, self.driver.tracked(), lambda: bool(self._over()))
             if written.fault:
                 self.report.say(f"Going on without a note: {one_line(written.fault, 200)}")
         if over := self._over():
             self._queue.appendleft(over)
             return
+        self._choose_agent()
         self.driver.fresh(go_on=action.go_on)
         self._mention_gaps()
         # In a terminal, the hook of the /clear says this.
@@ -227,7 +269,7 @@ class Supervisor:
         self._timer = until = max(wait.until, time.time() + wait.seconds)
         if wait.until:
             self.run.record.waiting_until = until
-            when = datetime.fromtimestamp(until).astimezone().strftime("%a %d %b %H:%M:%S %Z")
+            when = _clock(until)
             self.report.say(f"Usage limit reached. Waiting until {when}; Ctrl-C cancels.")
             self.report.update(doing=f"waiting until {when}")
         elif wait.why == "agents":

@@ -45,7 +45,10 @@ class Report:
     dropped_questions: list[str]
     """Those that a note raised, and a later one no longer listed."""
     contexts: int
+    agents: list[str]
     cost_usd: float
+    unpriced_tokens: int
+    """Those of an agent that reports no cost."""
     started: str
     working_seconds: float
     waiting_seconds: float
@@ -81,7 +84,9 @@ def of(run: Run, past: History) -> Report:
         dead_ends=points("Dead ends"),
         dropped_questions=[t for t in dropped if not any(t in need for need in one.needs_you)],
         contexts=max(len(past.cuts) + 1, one.sessions),
+        agents=list(dict.fromkeys(run.host_of(stint).title for stint in run.sessions)),
         cost_usd=one.cost_usd,
+        unpriced_tokens=run.unpriced_tokens,
         started=iso(run.record.created),
         working_seconds=round(working, 1),
         waiting_seconds=round(waiting, 1),

@@ -1,6 +1,6 @@
 """The phrases that the terminal's report and the page share."""
 
-from segue.display import count, duration
+from segue.display import count, duration, spent
 from segue.report.reports import File, Report
 from segue.runs.needs import Check
 from segue.runs.run import State
@@ -48,4 +48,5 @@ def verdict(check: Check | None) -> str:
 def cost(report: Report) -> str:
     waits = f", and {duration(report.waiting_seconds)} of waiting" if report.waiting_seconds else ""
     work = f"{duration(report.working_seconds)} of work"
-    return f"${report.cost_usd:.2f}, {count(report.contexts, 'context')}, {work}{waits}"
+    contexts = f"{count(report.contexts, 'context')} in {' and '.join(report.agents)}"
+    return f"{spent(report.cost_usd, report.unpriced_tokens)}, {contexts}, {work}{waits}"

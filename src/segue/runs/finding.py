@@ -9,7 +9,7 @@ from typing import Any
 from segue import files
 from segue.config import Config
 from segue.errors import SegueError
-from segue.host import Host
+from segue.host import Hosts
 from segue.runs import measure, project, recording, scope
 from segue.runs.run import STORE_FAULTS, Run, each_run, ids, last_active, named_id
 from segue.runs.tracking import Tracked
@@ -24,34 +24,34 @@ class NoSession(SegueError):
     pass
 
 
-def run_id(home: Home, host: Host, wanted: str | None, *, supervised: bool = False) -> str:
+def run_id(home: Home, hosts: Hosts, wanted: str | None, *, supervised: bool = False) -> str:
     """By id, name or the start of an id; by default the calling session's, or this folder's."""
     here, known = os.getcwd(), ids(home)
     if wanted:
         exact = [name for name in (wanted, named_id(here, wanted)) if name in known]
         if exact:
             return exact[0]
-        named = {r.id: r.belongs_to(here) for r in each_run(home, host) if r.record.name == wanted}
+        named = {r.id: r.belongs_to(here) for r in each_run(home, hosts) if r.record.name == wanted}
         found = [name for name in named if named[name]] or list(named)
         found = found or [name for name in known if name.startswith(wanted)]
         if len(found) == 1:
             return found[0]
         problem = f"Several runs match {wanted!r}" if found else f"There is no run {wanted!r}"
         raise SegueError(f"{problem}. `segue list` shows their ids.")
-    calling = saved.load(home, host.calling_session())
+    calling = saved.load(home, hosts.calling_session())
     if calling and calling.run in known and not supervised:
         return calling.run
-    for name in runs_near(home, host, here, supervised=supervised):
+    for name in runs_near(home, hosts, here, supervised=supervised):
         return name
     kind = "supervised run" if supervised else "run"
     raise NoSession(f"There is no {kind} in this folder. Name one of those in `segue list`.")
 
 
-def runs_near(home: Home, host: Host, folder: str, *, supervised: bool = False) -> Iterator[str]:
+def runs_near(home: Home, hosts: Hosts, folder: str, *, supervised: bool = False) -> Iterator[str]:
     """The folder's own runs and then the rest of its repository's, each the latest first."""
     others = []
-    for name in scope.runs_of(home, host, scope.of(home, host, folder).top):
-        with Run(home, host, name, wait=1.0) as run:
+    for name in scope.runs_of(home, hosts, scope.of(home, hosts, folder).top):
+        with Run(home, hosts, name, wait=1.0) as run:
             record = run.record
         if supervised and record.mode == "assisted":
             continue
@@ -62,49 +62,58 @@ def runs_near(home: Home, host: Host, folder: str, *, supervised: bool = False) 
     yield from others
 
 
-def are_of_project(home: Home, host: Host, named: list[str], project: str) -> bool:
+def are_of_project(home: Home, hosts: Hosts, named: list[str], project: str) -> bool:
     """A name is looked up from the shell's folder, so every run that it could mean must be."""
     meant = [
         run.belongs_to(project)
-        for run in each_run(home, host)
+        for run in each_run(home, hosts)
         if any(run.id.startswith(name) or run.record.name == name for name in named)
     ]
     return bool(meant) and all(meant)
 
 
-def session(home: Home, host: Host, path: str | None = None, run: str | None = None) -> Tracked:
+def session(home: Home, hosts: Hosts, path: str | None = None, run: str | None = None) -> Tracked:
     """The session meant, to look at. One with no run stands for a bare transcript."""
     if path is not None:
-        host.transcripts.require(path)
-        return _bare(home, host, os.path.abspath(path))
+        hosts.of_transcript(path).transcripts.require(path)
+        return _bare(home, hosts, os.path.abspath(path))
     if run:
-        return _last_of(home, host, run_id(home, host, run))
-    if calling := host.calling_session():
-        if known := _known(home, host, calling):
+        return _last_of(home, hosts, run_id(home, hosts, run))
+    if calling := hosts.calling_session():
+        if known := _known(home, hosts, calling):
             return known
-        if found := host.find_transcript(calling):
-            return _bare(home, host, found)
-    newest = host.transcripts.newest_of(os.getcwd())
+        if found := hosts.find_transcript(calling):
+            return _bare(home, hosts, found)
+    newest = _newest_of(hosts, os.getcwd())
     try:
-        latest = run_id(home, host, None)
+        latest = run_id(home, hosts, None)
     except NoSession:
         latest = ""
     if latest:
-        last = _last_of(home, host, latest)
+        last = _last_of(home, hosts, latest)
         is_here = files.is_same_folder(last.session.project, os.getcwd())
         if not newest or (is_here and last_active(home, latest) >= os.path.getmtime(newest)):
             return last
     if not newest:
-        newest = host.transcripts.newest_of(project.top(os.getcwd()))
+        newest = _newest_of(hosts, project.top(os.getcwd()))
     if newest:
-        return _known(home, host, host.transcripts.session_of(newest)) or _bare(home, host, newest)
+        return _known(home, hosts, _session_of(hosts, newest)) or _bare(home, hosts, newest)
     raise NoSession(
-        f"There is no {host.title} session in this folder. Start one, or give --transcript FILE."
+        f"There is no {hosts.named('').title} session in this folder. Start one, or give --transcript FILE."
     )
 
 
-def _known(home: Home, host: Host, name: str) -> Tracked | None:
-    tracked = Tracked.load(home, host, name)
+def _newest_of(hosts: Hosts, folder: str) -> str:
+    found = filter(None, (host.transcripts.newest_of(folder) for host in hosts.each))
+    return max(found, key=os.path.getmtime, default="")
+
+
+def _session_of(hosts: Hosts, path: str) -> str:
+    return hosts.of_transcript(path).transcripts.session_of(path)
+
+
+def _known(home: Home, hosts: Hosts, name: str) -> Tracked | None:
+    tracked = Tracked.load(home, hosts, name)
     return tracked if tracked.session.run or find_again(tracked) else None
 
 
@@ -114,7 +123,7 @@ def find_again(tracked: Tracked) -> bool:
     for candidate in ids(home):
         found = ev.Assigned(candidate, "", prompted=True)
         try:
-            with Run(home, tracked.host, candidate, wait=0.2) as run:
+            with Run(home, tracked.hosts, candidate, wait=0.2) as run:
                 known = {one.id: one.transcript for one in run.sessions}
                 found.project = run.record.project
                 if run.is_supervised_now:
@@ -124,22 +133,25 @@ def find_again(tracked: Tracked) -> bool:
             known = {}
         known = known or {news.session: "" for news in signals.Reader(home, candidate).news()}
         if name in known:
-            found.transcript = known[name]
+            found.transcript, found.agent = (
+                known[name],
+                tracked.hosts.of_transcript(known[name]).name,
+            )
             tracked.apply(found)
             return True
     return False
 
 
-def _bare(home: Home, host: Host, path: str) -> Tracked:
+def _bare(home: Home, hosts: Hosts, path: str) -> Tracked:
     """What hooks have learnt of the session's window still counts."""
-    known = saved.load(home, host.transcripts.session_of(path))
+    known = saved.load(home, _session_of(hosts, path))
     if known is None or known.identity.transcript != path:
-        return Tracked.imagined(home, host, os.getcwd(), path)
-    return Tracked(home, host, saved.decode(known.id, saved.encode(known) | {"run": ""}))
+        return Tracked.imagined(home, hosts, os.getcwd(), path)
+    return Tracked(home, hosts, saved.decode(known.id, saved.encode(known) | {"run": ""}))
 
 
-def _last_of(home: Home, host: Host, name: str) -> Tracked:
-    with Run(home, host, name) as run:
+def _last_of(home: Home, hosts: Hosts, name: str) -> Tracked:
+    with Run(home, hosts, name) as run:
         return last_session(run)
 
 
@@ -148,8 +160,8 @@ def last_session(run: Run) -> Tracked:
     last = next(reversed(run.sessions), None)
     known = (last and saved.load(run.home, last.id)) or Session.new(last.id if last else "")
     stored = {"transcript": last.transcript if last else ""} | saved.encode(known)
-    stored |= {"run": run.id, "project": run.record.project}
-    return Tracked(run.home, run.host, saved.decode(known.id, stored))
+    stored |= {"agent": run.host.name, "run": run.id, "project": run.record.project}
+    return Tracked(run.home, run.hosts, saved.decode(known.id, stored))
 
 
 def settle(tracked: Tracked, flags: dict[str, Any] | None = None) -> Config:
@@ -169,6 +181,6 @@ def run_of(tracked: Tracked, seconds: float = float("inf")) -> Run:
     """The session's run, up to date, to be read. For a bare transcript, one in memory."""
     session = tracked.session
     if not session.run:
-        return recording.of_transcript(tracked.home, tracked.host, session.identity.transcript)
+        return recording.of_transcript(tracked.home, tracked.hosts, session.identity.transcript)
     wait = min(seconds, 10.0)
     return recording.caught_up(lambda stand_in: tracked.open_run(wait, stand_in=stand_in), seconds)

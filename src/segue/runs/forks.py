@@ -18,12 +18,12 @@ class Fork(NamedTuple):
 
 
 def origin_of(run: Run) -> Fork | None:
-    transcripts = run.host.transcripts
     path = next((path for _, path in run.transcripts()), "")
+    transcripts = run.hosts.of_transcript(path).transcripts
     if not path or not 0 < (began := transcripts.began(path)) < run.record.created:
         return None
     found = []
-    for other in each_run(run.home, run.host):
+    for other in each_run(run.home, run.hosts):
         if last_active(run.home, other.id) < began - _IDLE_SECONDS:
             break
         for _, theirs in other.transcripts() if other.record.created < run.record.created else ():

@@ -9,6 +9,7 @@ from segue import files, texts
 from segue.config import Config
 from segue.display import one_line
 from segue.errors import SegueError
+from segue.host import Host
 from segue.memory import brief, digest, note
 from segue.memory.layout import Surroundings
 from segue.memory.redaction import clean
@@ -40,16 +41,20 @@ def prepare(
     seconds: float = float("inf"),
     keep: bool = True,
     last_pin: int = 0,
+    reader: Host | None = None,
 ) -> Brief:
     """It has `most` characters at most, and is made smaller until it `fits`.
 
     With `keep`, a context is about to start from it, and it is filed. That context has the pins up
-    to `last_pin` already.
+    to `last_pin` already. `reader` is its host, if not the session's.
     """
     recording.catch_up(run, seconds)
     config, found, gaps = tracked.config(), digest.gather(run.ledger), recording.gaps(run)
     folder = tracked.session.project if run.id else run.record.project
-    around = _surroundings(found, folder, run.host.instruction_files, config)
+    reader = reader or tracked.host
+    others = list(dict.fromkeys(map(run.host_of, run.sessions)).keys() - {reader})
+    instructions = [name for host in (reader, *others) for name in host.instruction_files]
+    around = _surroundings(found, folder, instructions, config)
     began = next((entry.at for entry in found.inputs), 0.0)
     if run.id or time.time() - found.now < _RECENT_SECONDS:
         changed = changes.since_start(run.folder if run.id else None, folder, began, found.changed)
@@ -60,6 +65,7 @@ def prepare(
     if found.plan_files is not None:
         around = replace(around, draft_plan=_draft_plan(found.plan_files))
         lead = texts.LEAD_PLAN_ON if lead == texts.LEAD_GO_ON else lead
+    lead = " ".join([lead, *(_of_other_agent(other, around) for other in others)]).strip()
     if workflow := bindings.load(run.home, run.id):
         from segue.runs import workflows  # YAML is slow to import.
 
@@ -86,10 +92,17 @@ def prepare(
     return Brief(text, warning(gaps))
 
 
+def _of_other_agent(other: Host, around: Surroundings) -> str:
+    text = texts.OTHER_AGENT.format(agent=other.title)
+    if theirs := [name for name in around.foundation if name in other.instruction_files]:
+        text += " " + texts.OTHER_INSTRUCTIONS.format(files=" and ".join(theirs))
+    return text
+
+
 def _repository(run: Run, folder: str) -> Repository:
     """For a bare transcript, nothing is stored."""
     if run.id:
-        return scope.of(run.home, run.host, folder if os.path.isdir(folder) else run.top)
+        return scope.of(run.home, run.hosts, folder if os.path.isdir(folder) else run.top)
     return repositories.load(run.home, run.top) or Repository(run.top)
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from segue.display import iso, one_line, rounded
 from segue.errors import SegueError
-from segue.host import Host
+from segue.host import Hosts
 from segue.memory.matching import fold
 from segue.runs import finding, needs, recording, scope
 from segue.runs.run import STORE_FAULTS, Mode, Run, State, last_active
@@ -84,14 +84,14 @@ class History:
     forks: Forks = field(default_factory=Forks)
 
 
-def overviews(home: Home, host: Host, names: list[str]) -> list[Overview]:
+def overviews(home: Home, hosts: Hosts, names: list[str]) -> list[Overview]:
     """Of those that open."""
     cache, found = Cache(home, "overviews"), []
     for name in names:
         if known := cache.get(name):
             found.append(Overview(**known))
             continue
-        with contextlib.suppress(*STORE_FAULTS), Run(home, host, name, wait=1.0) as run:
+        with contextlib.suppress(*STORE_FAULTS), Run(home, hosts, name, wait=1.0) as run:
             found.append(one := overview(run))
             if one.state not in ("running", "waiting"):
                 cache.put(name, asdict(one))
@@ -99,10 +99,10 @@ def overviews(home: Home, host: Host, names: list[str]) -> list[Overview]:
     return found
 
 
-def named(home: Home, host: Host, session: Session, words: str) -> str:
+def named(home: Home, hosts: Hosts, session: Session, words: str) -> str:
     """The run of the session's repository with that id, name or start of an id, or those words."""
-    names = scope.runs_of(home, host, scope.of(home, host, session.project).top)
-    runs, folded = overviews(home, host, names), fold(words).strip("\"'")
+    names = scope.runs_of(home, hosts, scope.of(home, hosts, session.project).top)
+    runs, folded = overviews(home, hosts, names), fold(words).strip("\"'")
     others = [one for one in runs if one.run != session.run]
     found = (
         [one for one in runs if words in (one.run, one.name)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from segue.display import count, iso, one_line
-from segue.host import Host
+from segue.host import Hosts
 from segue.memory import digest, note, rules
 from segue.memory.ledger import Entry
 from segue.memory.quoting import quote_line, verbatim
@@ -38,16 +38,16 @@ class Knowledge:
     dead_ends: list[Item] = field(default_factory=list)
 
 
-def of(home: Home, host: Host, repository: Repository) -> Knowledge:
-    runs = scope.runs_of(home, host, repository.top)
+def of(home: Home, hosts: Hosts, repository: Repository) -> Knowledge:
+    runs = scope.runs_of(home, hosts, repository.top)
     pins = [Item(pin.id, pin.text, iso(pin.at), pin.source) for pin in repository.pins]
     known = Knowledge(repository.top, len(runs), pins)
     lifted: list[str] = []
     for name in runs:
-        with contextlib.suppress(*STORE_FAULTS), Run(home, host, name, wait=1.0) as run:
+        with contextlib.suppress(*STORE_FAULTS), Run(home, hosts, name, wait=1.0) as run:
             if not ((run.folder / "notes").is_dir() or run.ledger.newest("note")):
                 continue
-            with recording.up_to_date(home, host, name) as current:
+            with recording.up_to_date(home, hosts, name) as current:
                 found = digest.of_conversation(current.ledger)
             for rule in reversed(rules.gather(found).in_force):
                 if not rules.is_among(rule.words, [*lifted, *(pin.text for pin in pins)]):

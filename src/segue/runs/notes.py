@@ -22,7 +22,7 @@ def offer(home: Home, run: str, text: str) -> None:
 
 def take(home: Home, run: str) -> note.Status | Literal[""]:
     """Move the run's note to its archive, and return its status; nothing if there is none."""
-    paths = (Path(home.note(run)), Path(home.run(run, _OFFERED)))
+    paths = (Path(home.note(run)), Path(home.sandboxed_note(run)), Path(home.run(run, _OFFERED)))
     try:
         with next(filter(Path.exists, paths), paths[0]).open("rb") as file:
             data, written = file.read(limits.NOTE_BYTES + 1), os.fstat(file.fileno()).st_mtime

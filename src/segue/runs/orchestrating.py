@@ -7,7 +7,7 @@ from typing import Literal
 
 from segue import config
 from segue.errors import SegueError, UsageError
-from segue.host import Host
+from segue.host import Hosts
 from segue.runs import project, workflows
 from segue.runs.tracking import Tracked
 from segue.store import bindings
@@ -20,9 +20,9 @@ Change = Callable[[Draft], Mapping[str, object]]
 
 
 class Orchestration:
-    def __init__(self, host: Host, given: str | None, *, may_be_new: bool = False) -> None:
+    def __init__(self, hosts: Hosts, given: str | None, *, may_be_new: bool = False) -> None:
         self.home, here = Home.locate(), os.getcwd()
-        self.tracked = Tracked.load(self.home, host, host.calling_session())
+        self.tracked = Tracked.load(self.home, hosts, hosts.calling_session())
         self.run = self.tracked.session.run
         self.folder = self.tracked.session.project or project.top(here)
         self.path = Path(os.path.abspath(given)) if given else self._find(here, may_be_new)

@@ -5,7 +5,7 @@ import time
 from segue import limits
 from segue.display import whole
 from segue.errors import SegueError, UsageError
-from segue.host import Host
+from segue.host import Hosts
 from segue.memory.redaction import clean
 from segue.session import saved
 from segue.store import forgotten, repositories
@@ -13,9 +13,9 @@ from segue.store.home import Home
 from segue.store.repositories import Pin, Repository
 
 
-def require_person(home: Home, host: Host, command: str) -> None:
+def require_person(home: Home, hosts: Hosts, command: str) -> None:
     """In a turn, the model or a script has run it, and the person must have been asked."""
-    calling = saved.load(home, host.calling_session())
+    calling = saved.load(home, hosts.calling_session())
     if calling and calling.handoff.in_turn and not calling.handoff.has_asked_leave:
         raise SegueError(
             f"Only the user can {command}. To propose it, run `segue {command}` as a command of "

@@ -20,7 +20,8 @@ def made(run: Run, session: str) -> bool:
     if any(os.path.isfile(path) for call in own for path in _paths(call, folder) - known):
         return True
     started = next((s.started for s in run.sessions if s.id == session), 0)
-    return project.changed_since(folder, started, {run.home.root, run.host.own_folder()})
+    theirs = {host.own_folder() for host in run.hosts.each}
+    return project.changed_since(folder, started, {run.home.root, *theirs})
 
 
 def _paths(call: Entry, folder: str) -> set[str]:

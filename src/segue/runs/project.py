@@ -8,8 +8,11 @@ import subprocess
 import time
 from dataclasses import dataclass
 
+from segue.config import AGENTS
+
 _SHOWN_CHANGES = 15
-_NOT_WORK = {".git", ".hg", ".jj", "node_modules", "__pycache__", ".venv", ".claude"}
+_NOT_WORK = {".git", ".hg", ".jj", "node_modules", "__pycache__", ".venv"}
+_HOSTS_FOLDERS = {f".{agent}" for agent in AGENTS}
 _WALK_SECONDS = 3.0
 
 
@@ -73,7 +76,7 @@ def changed_since(project: str, start: float, ignored: set[str]) -> bool:
         folders[:] = [
             name
             for name in folders
-            if not (name in _NOT_WORK or name.endswith("_cache") or f"{folder}/{name}" in ignored)
+            if not (_is_aside(name) or name.endswith("_cache") or f"{folder}/{name}" in ignored)
         ]
         for name in (".", *names):
             with contextlib.suppress(OSError):
@@ -94,18 +97,25 @@ def files_named(project: str, name: str, seconds: float) -> list[str]:
     """The project's own files of that name. Outside git, those that are found within `seconds`."""
     if _git(project, "rev-parse", "--git-dir"):
         listed = _git(project, "ls-files", "-co", "--exclude-standard", "--", f":(glob)**/{name}")
-        found = [os.path.join(project, p) for p in listed if not _NOT_WORK & {*p.split("/")}]
+        found = [
+            os.path.join(project, p) for p in listed if not any(map(_is_aside, p.split("/")[:-1]))
+        ]
     else:
         found, deadline = [], time.monotonic() + seconds
         for folder, folders, names in os.walk(project):
             late = time.monotonic() > deadline
-            folders[:] = [] if late else sorted(set(folders) - _NOT_WORK)
+            folders[:] = [] if late else sorted(one for one in folders if not _is_aside(one))
             if name in names:
                 found.append(os.path.join(folder, name))
     # A link in a clone can point anywhere.
     inside = os.path.join(os.path.realpath(project), "")
     real = {os.path.realpath(path): path for path in found if os.path.isfile(path)}
     return sorted(path for target, path in real.items() if target.startswith(inside))
+
+
+def _is_aside(folder: str) -> bool:
+    """A host keeps its worktrees in a hidden folder of the project."""
+    return folder in _NOT_WORK or folder in _HOSTS_FOLDERS
 
 
 def tracks(project: str, ending: str) -> bool:

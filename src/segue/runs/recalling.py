@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from segue.errors import SegueError, UsageError
-from segue.host import Host
+from segue.host import Hosts
 from segue.memory import recall
 from segue.memory.recall import Hit
 from segue.runs import finding, scope
@@ -18,23 +18,23 @@ class Found:
     """After a search of one run, the repository's others that have hits."""
 
 
-def in_run(home: Home, host: Host, query: str, transcript: str | None, run: str | None) -> Found:
+def in_run(home: Home, hosts: Hosts, query: str, transcript: str | None, run: str | None) -> Found:
     named = recall.parse_id(query)
     if named and named[0] and transcript is None:
-        if hit := _memory(home, host, run).entry(query):
+        if hit := _memory(home, hosts, run).entry(query):
             return Found([hit])
-    tracked = finding.session(home, host, transcript, run)
+    tracked = finding.session(home, hosts, transcript, run)
     with finding.run_of(tracked) as found:
         hits = recall.search(found.ledger, query, found.id)
     if transcript is not None or named:
         return Found(hits)
-    memory = Memory(home, host, scope.of(home, host, tracked.session.project).top)
+    memory = Memory(home, hosts, scope.of(home, hosts, tracked.session.project).top)
     return Found(hits, sorted(memory.others_with(query, tracked.session.run)))
 
 
 def in_repository(
     home: Home,
-    host: Host,
+    hosts: Hosts,
     query: str,
     transcript: str | None = None,
     run: str | None = None,
@@ -42,28 +42,28 @@ def in_repository(
 ) -> Found:
     if transcript is not None:
         raise UsageError("--all searches the store, and --transcript one file. Give one of them.")
-    memory = _memory(home, host, run)
+    memory = _memory(home, hosts, run)
     hit = memory.entry(query)
     return Found([hit] if hit else memory.search(query, progress))
 
 
-def entry(home: Home, host: Host, name: str) -> Hit | None:
+def entry(home: Home, hosts: Hosts, name: str) -> Hit | None:
     """None if `name` is no id."""
     if not (named := recall.parse_id(name)):
         return None
     run, number = named
     if run:
-        hit = _memory(home, host, None).entry(name)
+        hit = _memory(home, hosts, None).entry(name)
     else:
-        with finding.run_of(finding.session(home, host)) as found:
+        with finding.run_of(finding.session(home, hosts)) as found:
             hit = recall.whole_entry(found.ledger, number, found.id) if found.id else None
     if hit is None:
         raise SegueError(f"There is no entry {name.strip()} here. `segue recall --all` shows ids.")
     return hit
 
 
-def _memory(home: Home, host: Host, run: str | None) -> Memory:
+def _memory(home: Home, hosts: Hosts, run: str | None) -> Memory:
     if run:
-        project = finding.session(home, host, run=run).session.project
-        return Memory(home, host, scope.of(home, host, project).top)
-    return Memory(home, host, scope.here(home, host).top)
+        project = finding.session(home, hosts, run=run).session.project
+        return Memory(home, hosts, scope.of(home, hosts, project).top)
+    return Memory(home, hosts, scope.here(home, hosts).top)

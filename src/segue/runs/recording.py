@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from segue import files, limits
-from segue.host import Host
+from segue.host import Hosts
 from segue.memory import digest
 from segue.memory.intake import Intake
 from segue.runs import forks, notes
@@ -21,13 +21,14 @@ def catch_up(run: Run, seconds: float = float("inf")) -> None:
     """What is not taken within `seconds` is taken next time."""
     if not run.id:
         return
-    deadline, transcripts = time.monotonic() + seconds, run.host.transcripts
+    deadline = time.monotonic() + seconds
     if run.ledger.is_empty and (fork := forks.origin_of(run)):
-        with Run(run.home, run.host, fork.origin) as origin:
+        with Run(run.home, run.hosts, fork.origin) as origin:
             catch_up(origin)
             forks.inherit(run, origin, fork.until)
     run.unread = []
     for session, found in run.transcripts():
+        transcripts = run.hosts.of_transcript(found).transcripts
         for path in transcripts.with_subagents(found) if found else ():
             try:
                 if not Intake(run.ledger, session.id).read(path, transcripts.rows, deadline):
@@ -50,16 +51,17 @@ def caught_up(open_run: Callable[[bool], Run], seconds: float = float("inf")) ->
     return run
 
 
-def up_to_date(home: Home, host: Host, name: str) -> Run:
-    return caught_up(lambda stand_in: Run(home, host, name, wait=1.0, stand_in=stand_in))
+def up_to_date(home: Home, hosts: Hosts, name: str) -> Run:
+    return caught_up(lambda stand_in: Run(home, hosts, name, wait=1.0, stand_in=stand_in))
 
 
-def of_transcript(home: Home, host: Host, transcript: str) -> Run:
+def of_transcript(home: Home, hosts: Hosts, transcript: str) -> Run:
     """A passing run, with no id, whose notes too come from the transcript."""
-    run = Run(home, host, "", stand_in=True)
+    run = Run(home, hosts, "", stand_in=True)
     intake = Intake(run.ledger, "", notes=True)
-    for path in host.transcripts.with_subagents(transcript):
-        intake.read(path, host.transcripts.rows)
+    transcripts = hosts.of_transcript(transcript).transcripts
+    for path in transcripts.with_subagents(transcript):
+        intake.read(path, transcripts.rows)
     run.record.project = intake.folder
     return run
 
@@ -93,7 +95,8 @@ def update_costs(run: Run) -> None:
     """The status line is told a session's cost as it grows, and the transcript at its end."""
     for stint, transcript in run.transcripts():
         session = saved.load(run.home, stint.id)
-        cost = max(session.meter.cost if session else 0, run.host.transcripts.cost(transcript))
+        written = run.hosts.of_transcript(transcript).transcripts.cost(transcript)
+        cost = max(session.meter.cost if session else 0, written)
         if session and session.run != run.id:
             run.drop_cost(stint.id)  # It has taken up another run, and counts there.
         elif cost > stint.cost:

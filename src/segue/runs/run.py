@@ -16,7 +16,7 @@ from typing import Any, Literal, Self
 from segue import files
 from segue.display import whole
 from segue.errors import SegueError
-from segue.host import Host
+from segue.host import Host, Hosts
 from segue.memory.ledger import Ledger
 from segue.runs import repository
 from segue.session import saved
@@ -25,7 +25,7 @@ from segue.store import database, forgotten, signals
 from segue.store.home import Home, is_name
 
 STORE_FAULTS = (OSError, sqlite3.Error, SegueError)
-_FREE_TEXT = ("name", "flags", "claude_args", "reason", "result", "denied")
+_FREE_TEXT = ("name", "flags", "claude_args", "codex_args", "reason", "result", "denied")
 Mode = Literal["assisted", "headless", "tty", "watch"]
 Outcome = Literal[
     "done", "closed", "failed", "interrupted", "needs_person",
@@ -44,6 +44,9 @@ class Record:
     created: float = field(default_factory=time.time)
     flags: dict[str, Any] = field(default_factory=dict)
     claude_args: list[str] = field(default_factory=list)
+    codex_args: list[str] = field(default_factory=list)
+    limited: dict[str, float] = field(default_factory=dict)
+    """For each agent that has met a usage limit, when that resets."""
 
     outcome: Outcome | Literal[""] = ""
     reason: str = ""
@@ -60,6 +63,9 @@ class Record:
     """Where it was watched, and whether with `--task`."""
     has_task: bool = False
     unfinished: bool = False
+
+    def arguments(self, agent: str) -> list[str]:
+        return self.codex_args if agent == "codex" else self.claude_args
 
 
 @dataclass(frozen=True)
@@ -111,7 +117,7 @@ class Run:
     def __init__(
         self,
         home: Home,
-        host: Host,
+        hosts: Hosts,
         run: str,
         project: str = "",
         wait: float = 10.0,
@@ -119,9 +125,8 @@ class Run:
         stand_in: bool = False,
         created: float = 0.0,
     ) -> None:
-        self.home, self.host, self.id = home, host, run
+        self.home, self.hosts, self.id = home, hosts, run
         self.folder = Path(home.run(run))
-        self.note_path = Path(home.note(run))
         self.unread: list[str] = []
         """What the ledger could not take in when it last caught up."""
         self.is_stand_in = stand_in
@@ -165,8 +170,27 @@ class Run:
             self.record.flags, self.record.counted = session.mode.flags, counted
 
     @property
+    def host(self) -> Host:
+        """That of its latest session."""
+        return next(
+            (self.host_of(stint) for stint in reversed(self.sessions)), self.hosts.named("")
+        )
+
+    def host_of(self, stint: Stint) -> Host:
+        if session := saved.load(self.home, stint.id):
+            return self.hosts.named(session.identity.agent)
+        return self.hosts.of_transcript(stint.transcript)
+
+    @property
+    def unpriced_tokens(self) -> int:
+        paths = [path for _, path in self.transcripts() if path]
+        return sum(
+            self.hosts.of_transcript(path).transcripts.unpriced_tokens(path) for path in paths
+        )
+
+    @property
     def ledger(self) -> Ledger:
-        return Ledger(self.db, self.host.tools, forgotten.load(self.home))
+        return Ledger(self.db, self.hosts.tools, forgotten.load(self.home))
 
     def be_patient(self, goes_on: Callable[[], bool]) -> None:
         """Wait for another process to let go of the database, asking `goes_on` now and then."""
@@ -224,7 +248,7 @@ class Run:
 
     def transcripts(self) -> Iterator[tuple[Stint, str]]:
         """Each session, with its transcript if that is still there."""
-        return ((one, self.host.find_transcript(one.id, one.transcript)) for one in self.sessions)
+        return ((one, self.hosts.find_transcript(one.id, one.transcript)) for one in self.sessions)
 
     @property
     def cost(self) -> float:
@@ -261,11 +285,11 @@ class Run:
         )
 
 
-def each_run(home: Home, host: Host) -> Iterator[Run]:
+def each_run(home: Home, hosts: Hosts) -> Iterator[Run]:
     """Every run that opens, the most recently active first. `doctor` names the others."""
     for name in ids(home):
         try:
-            run = Run(home, host, name, wait=1.0)
+            run = Run(home, hosts, name, wait=1.0)
         except STORE_FAULTS:
             continue
         with run:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from segue import files
 from segue.errors import SegueError
-from segue.host import Host
+from segue.host import Hosts
 from segue.runs import repository
 from segue.runs.run import STORE_FAULTS, Run, ids, unordered_ids
 from segue.session import events as ev
@@ -24,13 +24,13 @@ class Member:
     sessions: list[str]
 
 
-def members(home: Home, host: Host, *, roughly: bool = False) -> list[Member]:
+def members(home: Home, hosts: Hosts, *, roughly: bool = False) -> list[Member]:
     """Every run that opens, the latest first. `roughly` is quicker, unordered and may be stale."""
     cache, found = Cache(home, "members"), []
     for name in unordered_ids(home) if roughly else ids(home):
         if (known := cache.get(name, may_be_stale=roughly)) is None:
             try:
-                with Run(home, host, name, wait=0.2) as run:
+                with Run(home, hosts, name, wait=0.2) as run:
                     where = [run.record.repository, run.record.project]
                     known = [*where, [session.id for session in run.sessions]]
             except STORE_FAULTS:
@@ -44,19 +44,19 @@ def members(home: Home, host: Host, *, roughly: bool = False) -> list[Member]:
     return [Member(name, tops[noted, project], own) for name, noted, project, own in found]
 
 
-def runs_of(home: Home, host: Host, top: str, *, roughly: bool = False) -> list[str]:
-    everyone = members(home, host, roughly=roughly)
+def runs_of(home: Home, hosts: Hosts, top: str, *, roughly: bool = False) -> list[str]:
+    everyone = members(home, hosts, roughly=roughly)
     ours = {one for one in {m.top for m in everyone} if files.is_same_folder(one, top)}
     return [member.run for member in everyone if member.top in ours]
 
 
-def here(home: Home, host: Host) -> Repository:
+def here(home: Home, hosts: Hosts) -> Repository:
     """Inside a session it is that session's, wherever the model's shell has gone."""
-    calling = saved.load(home, host.calling_session())
-    return of(home, host, calling.project if calling else os.getcwd())
+    calling = saved.load(home, hosts.calling_session())
+    return of(home, hosts, calling.project if calling else os.getcwd())
 
 
-def of(home: Home, host: Host, folder: str) -> Repository:
+def of(home: Home, hosts: Hosts, folder: str) -> Repository:
     """If it has moved, its runs and pins follow it now."""
     git_folder = repository.of(folder)
     found = Repository(repository.top(git_folder), repository.born(git_folder))
@@ -65,17 +65,17 @@ def of(home: Home, host: Host, folder: str) -> Repository:
         return known
     if (known or found.born) and home.check() and os.path.isdir(folder):
         with contextlib.suppress(OSError), repositories.lock(home):  # The store may be read-only.
-            return _enter(home, host, found)
+            return _enter(home, hosts, found)
     return known or found
 
 
-def _enter(home: Home, host: Host, found: Repository) -> Repository:
+def _enter(home: Home, hosts: Hosts, found: Repository) -> Repository:
     known = repositories.load(home, found.top)
     if known and _was_replaced(known, found):
-        _move(home, host, known, f"{known.top} (replaced {known.born})")
+        _move(home, hosts, known, f"{known.top} (replaced {known.born})")
         known = None
     if known is None and (moved := _moved_here(home, found)):
-        known = _move(home, host, moved, found.top)
+        known = _move(home, hosts, moved, found.top)
     commit = repository.head(found.top) if found.born else ""
     entered = replace(known or found, born=found.born, commit=commit)
     repositories.save(home, entered)
@@ -99,22 +99,22 @@ def _moved_here(home: Home, found: Repository) -> Repository | None:
     return None
 
 
-def _move(home: Home, host: Host, known: Repository, to: str) -> Repository:
+def _move(home: Home, hosts: Hosts, known: Repository, to: str) -> Repository:
     from segue.runs.tracking import Tracked
 
     def moved(path: str) -> str:
         is_inside = f"{path}/".startswith(f"{known.top}/")
         return to + path.removeprefix(known.top) if is_inside else path
 
-    for name in (member.run for member in members(home, host) if member.top == known.top):
-        with Run(home, host, name) as run:
+    for name in (member.run for member in members(home, hosts) if member.top == known.top):
+        with Run(home, hosts, name) as run:
             record = run.record
             record.project = moved(record.project)
             record.repository = moved(record.repository or f"{known.top}/.git")
             run.save()
             for session in run.sessions:
-                Tracked.load(home, host, session.id, wait=3.0).apply(ev.Moved(record.project))
-    members(home, host)  # No rough answer is to have the old place.
+                Tracked.load(home, hosts, session.id, wait=3.0).apply(ev.Moved(record.project))
+    members(home, hosts)  # No rough answer is to have the old place.
     after = replace(known, top=to, earlier=[*known.earlier, known.top])
     repositories.save(home, after)
     repositories.path(home, known.top).unlink()

@@ -33,9 +33,9 @@ def add_note(
     if instructions:
         steps += "\n\n" + texts.NOTE_INSTRUCTIONS.format(instructions=instructions)
     prompt = f"{record}\n\n# Latest activity\n{steps}\n\n{texts.WRITE_NOTE_NOW}"
-    login = (run.record.claude_args, tracked.session.identity.pid)
+    login = (run.record.arguments(tracked.host.name), tracked.session.identity.pid)
     question = Question(config, texts.WRITE_NOTE, prompt, run.record.project, *login)
-    written = run.host.ask(question, cancelled)
+    written = tracked.host.ask(question, cancelled)
     run.add_note_cost(written.cost)
     if written.text:
         # Whether the work is finished is not for an onlooker to say.

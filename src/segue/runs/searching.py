@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from segue import files
-from segue.host import Host
+from segue.host import Hosts
 from segue.memory import index, recall
 from segue.memory.index import Index
 from segue.memory.recall import Hit
@@ -35,9 +35,9 @@ def lock(home: Home) -> files.Lock:
 class Memory:
     """All the runs of one repository."""
 
-    def __init__(self, home: Home, host: Host, top: str) -> None:
-        self.home, self.host = home, host
-        self.runs = scope.runs_of(home, host, top)
+    def __init__(self, home: Home, hosts: Hosts, top: str) -> None:
+        self.home, self.hosts = home, hosts
+        self.runs = scope.runs_of(home, hosts, top)
         self._path = home.path(cache.FOLDER, f"index-{repositories.key(top)}.db")
 
     def entry(self, name: str) -> Hit | None:
@@ -76,7 +76,7 @@ class Memory:
 
     def _open(self, run: str) -> Run:
         """A match can be an entry that only a copy has taken in."""
-        return recording.up_to_date(self.home, self.host, run)
+        return recording.up_to_date(self.home, self.hosts, run)
 
     def _with_index(self, ask: Callable[[Index], Answer], progress: Progress) -> Answer:
         def answer(db: sqlite3.Connection) -> Answer:
@@ -104,7 +104,7 @@ class Memory:
         stamps = found.stamps
         for gone in stamps.keys() - set(self.runs):
             found.drop(gone)
-        calling = saved.load(self.home, self.host.calling_session())
+        calling = saved.load(self.home, self.hosts.calling_session())
         stamps.pop(calling.run if calling else "", None)  # Its transcript is growing.
         stale = [run for run in self.runs if stamps.get(run) != cache.stamp(self.home, run)]
         for name in progress(stale[::-1]):
@@ -119,7 +119,7 @@ class Memory:
 def refresh_for(run: Run) -> None:
     """As a session or a run ends, since a search from a sandbox can save no index."""
     with logged(run.home, "indexing"):
-        Memory(run.home, run.host, run.top).refresh()
+        Memory(run.home, run.hosts, run.top).refresh()
 
 
 def drop_everywhere(home: Home, runs: set[str]) -> None:

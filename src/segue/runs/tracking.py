@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from segue.config import Config
     from segue.gauge.reading import Reading
-    from segue.host import Host
+    from segue.host import Host, Hosts
     from segue.runs.run import Run
     from segue.session.effects import Effect
     from segue.store.home import Home
@@ -29,22 +29,29 @@ class Tracked:
     Without, changes stay in memory, as for a command that only looks.
     """
 
-    def __init__(self, home: Home, host: Host, session: Session, wait: float | None = None) -> None:
-        self.home, self.host, self.session, self.wait = home, host, session, wait
+    def __init__(
+        self, home: Home, hosts: Hosts, session: Session, wait: float | None = None
+    ) -> None:
+        self.home, self.hosts, self.session, self.wait = home, hosts, session, wait
         self.flags: dict[str, Any] = {}
         """A command's own, which outrank the session's."""
 
-    @classmethod
-    def load(cls, home: Home, host: Host, name: str, wait: float | None = None) -> Tracked:
-        if wait is not None:
-            home.prepare()
-        return cls(home, host, saved.load(home, name) or Session.new(name), wait)
+    @property
+    def host(self) -> Host:
+        return self.hosts.named(self.session.identity.agent)
 
     @classmethod
-    def imagined(cls, home: Home, host: Host, project: str, transcript: str = "") -> Tracked:
+    def load(cls, home: Home, hosts: Hosts, name: str, wait: float | None = None) -> Tracked:
+        if wait is not None:
+            home.prepare()
+        return cls(home, hosts, saved.load(home, name) or Session.new(name), wait)
+
+    @classmethod
+    def imagined(cls, home: Home, hosts: Hosts, project: str, transcript: str = "") -> Tracked:
         """One that belongs to no run."""
-        tracked = cls(home, host, Session.new())
-        tracked.apply(ev.Seen(project, transcript=transcript))
+        tracked = cls(home, hosts, Session.new())
+        agent = hosts.of_transcript(transcript).name if transcript else ""
+        tracked.apply(ev.Seen(project, transcript=transcript, agent=agent))
         return tracked
 
     def apply(self, *events: ev.Event) -> list[Effect]:
@@ -110,7 +117,7 @@ class Tracked:
         from segue.runs.run import Run
 
         identity = self.session.identity
-        run = Run(self.home, self.host, identity.run, identity.project, wait, stand_in=stand_in)
+        run = Run(self.home, self.hosts, identity.run, identity.project, wait, stand_in=stand_in)
         if identity.id:
             run.add_session(identity.id, identity.transcript)
             self.apply(ev.Registered(run.cost_apart_from(identity.id)))

@@ -33,7 +33,7 @@ _NO_SUPERVISOR = f"Segue: its supervisor has gone, {ASSISTED}, with no automatic
 _HANDOFF_OFF = "Segue: the handoff is off, so /clear starts afresh. /segue:handoff begins another."
 _ADVICE = {
     LOW: "There is nothing to do yet.",
-    WARNING: "Claude has been asked to update its note.",
+    WARNING: "The model has been asked to update its note.",
     CRITICAL: "A checkpoint is saved.",
     EMERGENCY: "Compaction is near. For a fresh context instead: /segue:handoff, then /clear.",
 }
@@ -43,12 +43,13 @@ _HANDLED = "Segue will move the work to a fresh context in time."
 def assign(s: Session, e: ev.Assigned) -> None:
     s.identity.run, s.identity.project = e.run, e.project
     s.identity.transcript, s.identity.prompted = e.transcript, e.prompted
+    s.identity.agent = e.agent
     s.mode.driver, s.mode.flags = e.driver, e.flags
 
 
 def see(s: Session, e: ev.Seen) -> None:
     s.identity.project = s.project or e.project
-    s.identity.pid = e.pid or s.identity.pid
+    s.identity.pid, s.identity.agent = e.pid or s.identity.pid, e.agent or s.identity.agent
     if e.transcript not in ("", s.identity.transcript):
         s.identity.transcript, s.identity.registered = e.transcript, False
     if e.model_window not in (0, s.meter.model_window):
@@ -102,7 +103,7 @@ def start_afresh(s: Session, e: ev.Cleared) -> Effects:
 
 def take_over(s: Session, e: ev.Cleared) -> None:
     before, meter = e.before, e.before.meter
-    s.identity = Identity(s.id, before.run, before.project, follows=before.id)
+    s.identity = Identity(s.id, before.run, project=before.project, follows=before.id)
     s.identity.earlier_run = before.run
     s.mode, s.settings = Mode(**vars(before.mode)), before.settings
     s.meter = Meter(meter.model_window, meter.host_window, meter.host_ceiling, meter.peak)
@@ -185,6 +186,7 @@ def look(s: Session, e: ev.Looked) -> None:
     s.identity.transcript = e.transcript
     s.identity.transcript_bytes = e.size or s.identity.transcript_bytes
     if e.tail:
+        s.meter.host_window = e.tail.window or s.meter.host_window
         s.handoff.compacted_at = ""
         s.meter.peak = max([s.meter.peak, *e.tail.fills])
         if s.context.fresh and e.tail.fills:
@@ -360,6 +362,7 @@ def claim(s: Session, e: ev.Claimed) -> None:
     if not s.run:
         s.identity.project, s.context.fresh = e.project, True
     s.identity.run, s.mode.driver, s.mode.flags = e.run, e.driver, e.flags
+    s.identity.agent = e.agent or s.identity.agent
     s.mode.orphaned, s.mode.driver_run, s.settings.stamp = False, "", []
     s.handoff.overtime, s.handoff.pending_notice = False, ""
 

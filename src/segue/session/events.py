@@ -29,6 +29,7 @@ class Assigned(Event):
     prompted: bool = False
     driver: Driver = ""
     flags: dict[str, Any] = {}
+    agent: str = ""
 
 
 class Seen(Event):
@@ -38,6 +39,7 @@ class Seen(Event):
     pid: int = 0
     transcript: str = ""
     model_window: int = 0
+    agent: str = ""
 
 
 class Configured(Event):
@@ -236,6 +238,7 @@ class Claimed(Event):
     project: str
     driver: Driver
     flags: dict[str, Any]
+    agent: str = ""
 
 
 class Released(Event):

@@ -30,6 +30,8 @@ class Identity(Value):
 
     id: str = ""
     run: str = ""
+    agent: str = ""
+    """The host's name, unless it is the first that Segue had."""
     project: str = ""
     transcript: str = ""
     transcript_bytes: int = 0

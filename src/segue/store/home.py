@@ -63,6 +63,10 @@ class Home:
     def note(self, run: str) -> str:
         return self.run(run, "note.md")
 
+    def sandboxed_note(self, run: str) -> str:
+        """In a folder of its own, which a sandbox can be let write to."""
+        return self.run(run, "outbox", "note.md")
+
     def check(self) -> bool:
         """Whether the folder is set up. One from a newer release is refused."""
         try:

@@ -10,7 +10,7 @@ from typing import Literal
 from segue import config, files
 from segue.display import count, tokens
 from segue.errors import SegueError
-from segue.host import Host
+from segue.host import Hosts
 from segue.runs import finding
 from segue.runs.run import ids, last_active
 from segue.runs.tracking import Tracked
@@ -43,12 +43,12 @@ def examine(checks: Mapping[str, Callable[[], Iterator[Finding]]]) -> list[tuple
 @dataclass
 class Doctor:
     home: Home
-    host: Host
+    hosts: Hosts
     project: str
     repairs: bool
 
     def config(self) -> Iterator[Finding]:
-        Tracked.imagined(self.home, self.host, self.project).configure()
+        Tracked.imagined(self.home, self.hosts, self.project).configure()
         paths = [*config.user_files(self.home.root), *config.project_files(self.project)]
         yield Finding("ok", ", ".join(str(p) for p in paths if p.is_file()) or "the defaults")
 
@@ -84,20 +84,20 @@ class Doctor:
             yield Finding("problem", f"{paths[0]} is read-only.", _REPAIR)
 
     def _sessions(self) -> Iterator[Finding]:
-        lost = repair.lost_sessions(self.home, self.host)
+        lost = repair.lost_sessions(self.home, self.hosts)
         what = f"The state of {count(len(lost), 'session')} in {self.home.path('sessions')}"
         if lost and self.repairs:
-            repair.replace_sessions(self.home, self.host, lost)
+            repair.replace_sessions(self.home, self.hosts, lost)
             yield Finding("note", f"{what} is rebuilt.")
         elif lost:
             yield Finding("problem", f"{what} is missing or damaged.", _REPAIR)
 
     def _database(self, run: str, own: list[Session]) -> Iterator[Finding]:
         try:
-            gaps = repair.examine(self.home, self.host, run, own)
+            gaps = repair.examine(self.home, self.hosts, run, own)
         except repair.Damaged as error:
             if self.repairs:
-                kept = repair.rebuild(self.home, self.host, run, own)
+                kept = repair.rebuild(self.home, self.hosts, run, own)
                 yield Finding("note", f"Run {run} is rebuilt. The damaged file is kept as {kept}")
             else:
                 yield Finding("problem", str(error), "`segue doctor --repair` rebuilds it.")
@@ -115,12 +115,12 @@ class Doctor:
 
     def window(self) -> Iterator[Finding]:
         try:
-            tracked = finding.session(self.home, self.host)
+            tracked = finding.session(self.home, self.hosts)
         except finding.NoSession:
-            tracked = Tracked.imagined(self.home, self.host, self.project)
+            tracked = Tracked.imagined(self.home, self.hosts, self.project)
         finding.settle(tracked)
         found = tracked.reading().window
-        source = found.provenance(self.host.title)
+        source = found.provenance(tracked.host.title)
         detail = f"{tokens(found.size)} ({source}), ceiling {tokens(found.ceiling)}"
         if found.source in ("assumed", "disproved"):
             fix = "A session with the plugin learns it; or set `window` in the config."

@@ -13,7 +13,7 @@ from pathlib import Path
 from segue import files, limits
 from segue.display import whole
 from segue.errors import SegueError, UsageError
-from segue.host import Host
+from segue.host import Hosts
 from segue.memory import recall
 from segue.memory.recall import Hit
 from segue.runs import changes, searching
@@ -26,7 +26,14 @@ LEAST_CHARS = 4
 _LEAST_LINE = 12
 """An entry's shorter words, such as "yes", are not looked for anywhere else."""
 _TEXT_FILES = (
-    *("runs/*/notes/*", "runs/*/briefs/*", "runs/*/note.*", "errors.log*", "backups/*"),
+    *(
+        "runs/*/notes/*",
+        "runs/*/briefs/*",
+        "runs/*/note.*",
+        "runs/*/outbox/*",
+        "errors.log*",
+        "backups/*",
+    ),
     *("sessions/*.fault", "sessions/*.hung", "sessions/*.parts", "**/.*.tmp"),
 )
 _JSON_FILES = ("runs/*/checkpoints/*.json", "runs/*/end.json", "sessions/*.json")
@@ -75,8 +82,8 @@ def of_text(text: str) -> Wish:
     return Wish(text)
 
 
-def of_entry(home: Home, host: Host, hit: Hit) -> Wish:
-    with Run(home, host, hit.run) as run:
+def of_entry(home: Home, hosts: Hosts, hit: Hit) -> Wish:
+    with Run(home, hosts, hit.run) as run:
         entry = run.ledger.by_id(hit.number)
     assert entry is not None
     is_telling = len(entry.text) >= _LEAST_LINE or entry.kind == "note"
@@ -84,9 +91,9 @@ def of_entry(home: Home, host: Host, hit: Hit) -> Wish:
     return Wish(entry.text if is_telling else "", hit, "" if entry.kind == "note" else entry.key)
 
 
-def matches(home: Home, host: Host, wish: Wish) -> list[Hit]:
+def matches(home: Home, hosts: Hosts, wish: Wish) -> list[Hit]:
     found = []
-    for run in each_run(home, host):
+    for run in each_run(home, hosts):
         with contextlib.suppress(sqlite3.Error):
             for entry in run.ledger.holding(wish.traces):
                 found.append(recall.hit(run.ledger, entry, wish.text, run.id))
@@ -101,14 +108,13 @@ def files_holding(folder: str, wish: Wish) -> list[Path]:
     return sorted(path for path in own if needles and path.is_file() and holds(path, needles))
 
 
-def in_hosts_files(home: Home, host: Host, wish: Wish) -> list[Path]:
-    """In its own folder, and in the transcripts of its other profiles."""
-    elsewhere = {
-        Path(path) for run in each_run(home, host) for _, path in run.transcripts() if path
-    }
-    elsewhere = {path for path in elsewhere if not path.is_relative_to(host.own_folder())}
-    theirs = [path for path in sorted(elsewhere) if wish.text and holds(path, wish.needles)]
-    return files_holding(host.own_folder(), wish) + theirs
+def in_hosts_files(home: Home, hosts: Hosts, wish: Wish) -> list[Path]:
+    """In their own folders, and in the transcripts of their other profiles."""
+    found = {path for host in hosts.each for path in files_holding(host.own_folder(), wish)}
+    known = {Path(path) for run in each_run(home, hosts) for _, path in run.transcripts() if path}
+    return sorted(
+        found | {path for path in known - found if wish.text and holds(path, wish.needles)}
+    )
 
 
 def holds(path: Path, needles: list[bytes]) -> bool:
@@ -121,7 +127,7 @@ def holds(path: Path, needles: list[bytes]) -> bool:
     return False
 
 
-def forget(home: Home, host: Host, wish: Wish) -> None:
+def forget(home: Home, hosts: Hosts, wish: Wish) -> None:
     """The trace is saved first, so that nothing brings the text back while this works."""
     home.prepare()
     with searching.lock(home):
@@ -131,7 +137,7 @@ def forget(home: Home, host: Host, wish: Wish) -> None:
         forgotten.save(home, known)
         _from_files(home, wish)
         _from_pins(home, wish.traces)
-        locked = [name for name in ids(home) if not _from_database(home, host, name, wish)]
+        locked = [name for name in ids(home) if not _from_database(home, hosts, name, wish)]
         for copy in Path(home.path("runs")).glob("*/run.db.*"):
             _overwrite(copy, wish.needles)
         shutil.rmtree(home.path(cache.FOLDER), ignore_errors=True)
@@ -148,10 +154,10 @@ def allow_again(home: Home, text: str) -> bool:
     return bool(own)
 
 
-def _from_database(home: Home, host: Host, name: str, wish: Wish) -> bool:
+def _from_database(home: Home, hosts: Hosts, name: str, wish: Wish) -> bool:
     path = Path(home.run(name, "run.db"))
     try:
-        with Run(home, host, name) as run:
+        with Run(home, hosts, name) as run:
             has_free_pages = run.db.execute("PRAGMA freelist_count").fetchone()[0]
             is_held = bool(wish.text) and holds(path, wish.needles)
             if run.ledger.forget(wish.traces) or has_free_pages or is_held:

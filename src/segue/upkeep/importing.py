@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from segue import files
-from segue.host import Host
+from segue.host import Hosts
 from segue.memory.intake import Intake
 from segue.runs import recording, repository, scope
 from segue.runs.run import STORE_FAULTS, Run
@@ -41,17 +41,20 @@ class Taken:
     fault: str = ""
 
 
-def find(home: Home, host: Host, within: Repository | None) -> list[Source]:
+def find(home: Home, hosts: Hosts, within: Repository | None) -> list[Source]:
     """The repository's transcripts, or with None everyone's."""
-    runs = {name: member.run for member in scope.members(home, host) for name in member.sessions}
+    runs = {name: member.run for member in scope.members(home, hosts) for name in member.sessions}
     known = [within] if within else map(repositories.read, repositories.every_file(home))
     moves = {before: one.top for one in known for before in one.earlier}
     found: dict[str, Source] = {}
-    for path in host.transcripts.everything():
-        session = host.transcripts.session_of(path)
+    everything = (
+        (host.transcripts, path) for host in hosts.each for path in host.transcripts.everything()
+    )
+    for transcripts, path in everything:
+        session = transcripts.session_of(path)
         try:
             project, size = (
-                _after_moves(host.transcripts.project_of(path), moves),
+                _after_moves(transcripts.project_of(path), moves),
                 os.path.getsize(path),
             )
         except OSError:
@@ -69,7 +72,7 @@ def _after_moves(project: str, moves: dict[str, str]) -> str:
     return project
 
 
-def take_all(home: Home, host: Host, sources: list[Source]) -> Iterator[Taken]:
+def take_all(home: Home, hosts: Hosts, sources: list[Source]) -> Iterator[Taken]:
     """On every core, the largest first. An interruption leaves each step whole."""
     if not sources:
         return
@@ -78,12 +81,12 @@ def take_all(home: Home, host: Host, sources: list[Source]) -> Iterator[Taken]:
     workers = min(os.cpu_count() or 1, len(sources))
     ignoring = (signal.SIGINT, signal.SIG_IGN)
     with multiprocessing.get_context("fork").Pool(workers, signal.signal, ignoring) as pool:
-        yield from pool.imap_unordered(partial(_take, home, host), largest_first)
+        yield from pool.imap_unordered(partial(_take, home, hosts), largest_first)
 
 
-def _take(home: Home, host: Host, source: Source) -> Taken:
+def _take(home: Home, hosts: Hosts, source: Source) -> Taken:
     try:
-        with _run_for(home, host, source) as run:
+        with _run_for(home, hosts, source) as run:
             before = run.ledger.size
             if (run.folder / IMPORTED).exists():
                 _read(run, source)
@@ -94,26 +97,31 @@ def _take(home: Home, host: Host, source: Source) -> Taken:
         return Taken(source, fault=str(error))
 
 
-def _run_for(home: Home, host: Host, source: Source) -> Run:
+def _run_for(home: Home, hosts: Hosts, source: Source) -> Run:
     """The id follows from the transcript, so that two imports at once make one run."""
     if source.run:
-        return Run(home, host, source.run)
-    began = host.transcripts.began(source.path) or os.path.getmtime(source.path)
+        return Run(home, hosts, source.run)
+    began = hosts.of_transcript(source.path).transcripts.began(source.path) or os.path.getmtime(
+        source.path
+    )
     digest = hashlib.sha256(os.fsencode(source.session)).hexdigest()[:6]
     name = time.strftime("%Y%m%d-%H%M%S-", time.localtime(began)) + digest
     files.make_folder(home.run(name))
     Path(home.run(name, IMPORTED)).touch(0o600)
-    return Run(home, host, name, source.project, created=began)
+    return Run(home, hosts, name, source.project, created=began)
 
 
 def _read(run: Run, source: Source) -> None:
-    home, host, ledger = run.home, run.host, run.ledger
+    home, hosts, ledger = run.home, run.hosts, run.ledger
+    host = hosts.of_transcript(source.path)
     session = source.session if is_name(source.session) else run.id
-    tracked = Tracked.load(home, host, session, wait=10.0)
-    tracked.apply(ev.Assigned(run.id, source.project, source.path, prompted=True))
+    tracked = Tracked.load(home, hosts, session, wait=10.0)
+    tracked.apply(ev.Assigned(run.id, source.project, source.path, prompted=True, agent=host.name))
     run.add_session(session, source.path, run.record.created)
     tracked.apply(ev.Registered())
-    if tracked.session.identity.pid:  # It has been resumed since, and hooks record it now.
+    if (
+        tracked.session.identity.pid or tracked.session.driver
+    ):  # It has been resumed since, and hooks record it now.
         recording.catch_up(run)
         return
     before, intake = ledger.size, Intake(ledger, session, notes=True)

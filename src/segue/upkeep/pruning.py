@@ -12,7 +12,7 @@ from pathlib import Path
 from segue import files, limits
 from segue.config import Config
 from segue.errors import SegueError
-from segue.host import Host
+from segue.host import Hosts
 from segue.runs import searching
 from segue.runs.run import Run, last_active
 from segue.session import saved
@@ -33,7 +33,7 @@ class Doomed:
 
 
 def choose(
-    home: Home, host: Host, days: float | None, megabytes: float | None, spare: str = ""
+    home: Home, hosts: Hosts, days: float | None, megabytes: float | None, spare: str = ""
 ) -> list[Doomed]:
     folders = [path.name for path in Path(home.path("runs")).glob("*") if path.is_dir()]
     doomed, total, now = [], 0, time.time()
@@ -41,7 +41,7 @@ def choose(
         size, age = size_of(home, name), now - _kept_since(home, name)
         too_old = days is not None and age >= days * _DAY
         too_much = megabytes is not None and total + size > megabytes * limits.MB and age > _RECENT
-        if (too_old or too_much) and name != spare and not is_live(home, host, name):
+        if (too_old or too_much) and name != spare and not is_live(home, hosts, name):
             doomed.append(Doomed(name, size))
         else:
             total += size
@@ -61,13 +61,13 @@ def size_of(home: Home, run: str) -> int:
     return total
 
 
-def is_live(home: Home, host: Host, name: str) -> bool:
+def is_live(home: Home, hosts: Hosts, name: str) -> bool:
     if files.is_locked(home.run(name, "lock")):
         return True
     if not Path(home.run(name, "run.db")).exists():
         return time.time() - last_active(home, name) < _DAY
     try:
-        with Run(home, host, name, wait=0.2) as run:
+        with Run(home, hosts, name, wait=0.2) as run:
             return run.is_open
     except SegueError:
         return True  # A newer release wrote it.
@@ -94,14 +94,14 @@ def remove(home: Home, names: set[str]) -> None:
                 pointer.unlink()
 
 
-def now_and_then(home: Home, host: Host, config: Config, spare: str) -> None:
+def now_and_then(home: Home, hosts: Hosts, config: Config, spare: str) -> None:
     """Apply the config's limits, at most once a day."""
     mark = Path(home.path("pruned"))
     try:
         if not mark.exists() or time.time() - mark.stat().st_mtime > _DAY:
             mark.touch(0o600)
             doomed = choose(
-                home, host, config.keep_days or None, config.keep_megabytes or None, spare
+                home, hosts, config.keep_days or None, config.keep_megabytes or None, spare
             )
             remove(home, {one.run for one in doomed})
     except OSError as error:

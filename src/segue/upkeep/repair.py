@@ -13,7 +13,7 @@ from typing import Any
 
 from segue import files
 from segue.errors import SegueError
-from segue.host import Host
+from segue.host import Hosts
 from segue.memory.ledger import Ledger
 from segue.runs import finding, recording
 from segue.runs.run import Run, each_run
@@ -50,22 +50,22 @@ def without_database(home: Home) -> set[str]:
     return {one.run for one in saved.of_runs(home, bare) if one.identity.registered}
 
 
-def lost_sessions(home: Home, host: Host) -> list[str]:
+def lost_sessions(home: Home, hosts: Hosts) -> list[str]:
     """The sessions whose state is damaged, or is missing although a run knows of them."""
     sessions = {path.stem for path in Path(home.path("sessions")).glob("*.json")}
-    for run in each_run(home, host):
+    for run in each_run(home, hosts):
         sessions.update(session.id for session in run.sessions)
     return [name for name in sorted(sessions) if saved.load(home, name) is None]
 
 
-def replace_sessions(home: Home, host: Host, names: list[str]) -> None:
+def replace_sessions(home: Home, hosts: Hosts, names: list[str]) -> None:
     for name in names:
-        tracked = Tracked.load(home, host, name, wait=10.0)
+        tracked = Tracked.load(home, hosts, name, wait=10.0)
         if not (tracked.session.run or finding.find_again(tracked)):
             Path(saved.path(home, name)).unlink(missing_ok=True)
 
 
-def examine(home: Home, host: Host, name: str, own: list[Session]) -> list[str]:
+def examine(home: Home, hosts: Hosts, name: str, own: list[Session]) -> list[str]:
     """The gaps in the run's record. Raises whatever is wrong with its database."""
     path = home.run(name, "run.db")
     if not os.path.exists(path) or not os.path.getsize(path):
@@ -73,7 +73,7 @@ def examine(home: Home, host: Host, name: str, own: list[Session]) -> list[str]:
             raise Damaged(f"{path} is damaged: it is empty or missing.")
         return []
     try:
-        with Run(home, host, name, wait=2.0) as run:
+        with Run(home, hosts, name, wait=2.0) as run:
             (verdict,) = run.db.execute("PRAGMA integrity_check(1)").fetchone()
             # An emptied file looks like a new one.
             if {one.id for one in own if one.identity.registered} - {s.id for s in run.sessions}:
@@ -95,7 +95,7 @@ def examine(home: Home, host: Host, name: str, own: list[Session]) -> list[str]:
     return gaps
 
 
-def rebuild(home: Home, host: Host, name: str, own: list[Session]) -> str:
+def rebuild(home: Home, hosts: Hosts, name: str, own: list[Session]) -> str:
     """Returns where the damaged file is kept."""
     path = home.run(name, "run.db")
     kept, draft = f"{path}.damaged-{time.time_ns()}", Path(f"{path}.new")
@@ -105,11 +105,11 @@ def rebuild(home: Home, host: Host, name: str, own: list[Session]) -> str:
         draft.unlink(missing_ok=True)
         with closing(sqlite3.connect(path)) as old, closing(database.connect(str(draft))) as new:
             with database.transaction(new):
-                _salvage(host, old, Ledger(new, host.tools, forgotten.load(home)), own)
+                _salvage(hosts, old, Ledger(new, hosts.tools, forgotten.load(home)), own)
         os.link(path, kept)
         Path(f"{path}-journal").unlink(missing_ok=True)
         draft.replace(path)
-        with Run(home, host, name, own[-1].project if own else os.getcwd()) as run:
+        with Run(home, hosts, name, own[-1].project if own else os.getcwd()) as run:
             recording.catch_up(run)
             if own and run.record.mode == "assisted":
                 run.recall_supervision(own[-1], len(run.sessions))
@@ -124,7 +124,7 @@ def _last_trigger(run: Run) -> object:
     return checkpoints and json.loads(checkpoints[-1].read_bytes())["trigger"]
 
 
-def _salvage(host: Host, old: sqlite3.Connection, ledger: Ledger, own: list[Session]) -> None:
+def _salvage(hosts: Hosts, old: sqlite3.Connection, ledger: Ledger, own: list[Session]) -> None:
     new = ledger.db
     for row in filter(None, _rows(old, "run")):
         new.execute("INSERT OR IGNORE INTO run SELECT ?1, ?2 WHERE json_valid(?2)", row)
@@ -134,7 +134,7 @@ def _salvage(host: Host, old: sqlite3.Connection, ledger: Ledger, own: list[Sess
     has_gap = bool(known.keys() - stored.keys())
     sessions = (known | stored if has_gap else stored).values()
     new.executemany("INSERT OR IGNORE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)", sessions)
-    readable = {name for name, path, *_ in sessions if host.find_transcript(name, path)}
+    readable = {name for name, path, *_ in sessions if hosts.find_transcript(name, path)}
     for entry in _rows(old, "entries"):
         has_gap |= entry is None
         # Past a gap, a transcript gives the same entries again, and in their order.

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 class ClaudeCode:
+    name = "claude"
     title = "Claude Code"
     instruction_files: tuple[str, ...] = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
     tools: Mapping[str, Does] = TOOLS
@@ -32,6 +33,9 @@ class ClaudeCode:
         from segue.hosts.claude.transcripts import transcript
 
         return transcript
+
+    def note_path(self, home: Home, run: str) -> str:
+        return home.note(run)
 
     def compaction_settings(self, project: str) -> dict[str, Any]:
         from segue.hosts.claude import settings
@@ -52,16 +56,6 @@ class ClaudeCode:
         from segue.hosts.claude import live
 
         return found.session if (found := live.of_process(pid)) else ""
-
-    def environment(self, **more: str) -> dict[str, str]:
-        from segue.hosts.claude import launch
-
-        return launch.environment(**more)
-
-    def skill_text(self, name: str) -> str:
-        from segue.hosts.claude.plugin import writer
-
-        return writer.skill_text(name)
 
     def ask(self, question: Question, cancelled: Callable[[], bool]) -> Written:
         from segue.hosts.claude import asking

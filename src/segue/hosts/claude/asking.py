@@ -1,20 +1,15 @@
 """One answer from a small model, with no tools, hooks or transcript."""
 
 import contextlib
-import os
-import signal
-import subprocess
-import tempfile
-import time
 from collections.abc import Callable
 
 import psutil
 
 from segue.errors import SegueError
 from segue.host import Question, Written
+from segue.hosts import asking
 from segue.hosts.claude import launch, live, stream
 
-_SECONDS = 60.0
 _ALONE = ("--safe-mode", "--no-session-persistence", "--tools", "")
 """`--bare` would ignore a subscription."""
 
@@ -27,10 +22,12 @@ def ask(question: Question, cancelled: Callable[[], bool]) -> Written:
     try:
         command = [launch.find(config.claude), *launch.STREAM, *_ALONE, *_login(question)]
         command += ["--model", config.note_model, "--system-prompt", question.system]
-        output = _output(command, question.prompt, question.project, cancelled)
+        environment = launch.environment(CLAUDE_CODE_MAX_RETRIES="1")
+        prompt = stream.prompt(question.prompt)
+        output = asking.output(command, prompt, question.project, environment, cancelled)
     except (OSError, SegueError) as error:
         return Written(fault=str(error))
-    events = (event for line in output.splitlines() for event in stream.parse(line))
+    events = (event for line in output for event in stream.parse(line))
     result = next((event for event in events if isinstance(event, stream.Result)), None)
     if result is None:
         return Written(fault="it gave no answer in time")
@@ -46,28 +43,3 @@ def _login(question: Question) -> list[str]:
         with contextlib.suppress(psutil.Error):
             arguments = psutil.Process(question.pid).cmdline()
     return [f"{f}={value}" for f in _LOGIN_FLAGS for value in launch.take(arguments, f)[0]]
-
-
-def _output(command: list[str], prompt: str, project: str, cancelled: Callable[[], bool]) -> bytes:
-    deadline = time.monotonic() + _SECONDS
-    with tempfile.TemporaryFile() as message:
-        message.write(stream.prompt(prompt))
-        message.seek(0)
-        process = subprocess.Popen(
-            command,
-            cwd=project if os.path.isdir(project) else None,
-            env=launch.environment(CLAUDE_CODE_MAX_RETRIES="1"),
-            stdin=message,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-    with process:
-        try:
-            while time.monotonic() < deadline and not cancelled():
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    return process.communicate(timeout=0.2)[0]
-            return b""
-        finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)

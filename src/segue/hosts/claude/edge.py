@@ -1,48 +1,15 @@
-"""Taking values out of the host's JSON, where any field can be missing or of another type."""
+"""Taking values out of Claude Code's JSON."""
 
 from __future__ import annotations
 
-from segue import quickjson
+from segue.hosts.fields import count, number, objects, table, tables, text
 from segue.session.events import Sized
 from segue.values import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from typing import Any
 
-
-def text(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def table(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def tables(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def number(value: object) -> float:
-    plausible = isinstance(value, int | float) and not isinstance(value, bool)
-    return value if plausible and 0 <= value < 1e15 else 0  # type: ignore[operator,return-value]
-
-
-def count(value: object) -> int:
-    return int(number(value))
-
-
-def objects(line: bytes) -> list[dict[str, Any]]:
-    """The JSON objects on a line: usually one, two if writers collided, none if it is broken."""
-    rest = line.decode("utf-8", "replace").lstrip("\ufeff\0 \t")
-    found = []
-    while rest.startswith("{"):
-        try:
-            value, end = quickjson.first(rest)
-        except (ValueError, RecursionError):
-            break
-        found.append(value)
-        rest = rest[end:].lstrip()
-    return found
+__all__ = ["count", "number", "objects", "table", "tables", "text"]
 
 
 def content_text(content: object) -> str:

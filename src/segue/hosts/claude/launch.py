@@ -16,6 +16,7 @@ _PARENT_MARKERS = (
     *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_EFFORT"),
     *("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH"),
     *("CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SSE_PORT", "SEGUE_NOTE_PATH", "ICC_HANDOFF_PATH"),
+    *("CODEX_THREAD_ID", "CODEX_SESSION_ID"),
 )
 _PARENT_PREFIXES = ("CLAUDE_CODE_SESSION_", "CLAUDE_CODE_MESSAGING_")
 _RESERVED = {
@@ -67,7 +68,7 @@ def require(program: str) -> str:
 
 
 def environment(**more: str) -> dict[str, str]:
-    """Ours, without the marks of any Claude Code session that we were started from."""
+    """Ours, without the marks of any session that we were started from."""
     kept = {
         name: value
         for name, value in os.environ.items()

@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-import os
-
-from segue import limits
 from segue.gauge.tail import Tail
 from segue.hosts.claude import edge
+from segue.hosts.lines import SEARCH_BYTES, lines_backwards
 from segue.values import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any
 
-_BLOCK = 32 * 1024
-_SEARCH_BYTES = 64 * limits.MB
-_PARSED_BYTES = 4 * limits.MB
-"""A longer line holds a picture or a document, and is not worth its memory."""
 _HISTORY_BYTES = 192 * 1024
 _HISTORY = 9
 _IMAGE_BYTES = 3600
@@ -38,7 +31,7 @@ def read(path: str) -> Tail:
     between: list[dict[str, Any]] = []
     found_at = 0
     for line, distance in lines_backwards(path):
-        if distance > (found_at + _HISTORY_BYTES if found_at else _SEARCH_BYTES):
+        if distance > (found_at + _HISTORY_BYTES if found_at else SEARCH_BYTES):
             break
         # Tool results lie between the rows of one response, and it has not seen them either.
         for row in _rows(line, inputs=current == newest):
@@ -99,29 +92,3 @@ def size(content: object) -> int:
         elif block.get("type") in ("image", "document"):
             total += _IMAGE_BYTES
     return total
-
-
-def lines_backwards(path: str, before: int | None = None) -> Iterator[tuple[bytes, int]]:
-    """Each line, with how far from the end it starts. An overlong one comes back empty."""
-    if not os.path.isfile(path):
-        return
-    with open(path, "rb", buffering=0) as file:
-        end = position = file.seek(0, os.SEEK_END) if before is None else before
-        pieces: list[bytes] = []
-        length = distance = 0
-        while position and end - position <= 2 * _SEARCH_BYTES:
-            step = min(_BLOCK, position)
-            position = file.seek(position - step)
-            first, *later = file.read(step).split(b"\n")
-            for piece in reversed(later):
-                distance += length + len(piece) + 1
-                yield (
-                    (piece + b"".join(reversed(pieces)) if length < _PARSED_BYTES else b""),
-                    distance,
-                )
-                pieces, length = [], 0
-            length += len(first)
-            if length < _PARSED_BYTES:
-                pieces.append(first)
-        if not position and length < _PARSED_BYTES:
-            yield b"".join(reversed(pieces)), distance + length + 1

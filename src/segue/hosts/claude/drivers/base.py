@@ -22,12 +22,14 @@ NO_HOOKS = (
 
 
 class ClaudeDriver(Driver):
+    agent = "claude"
+
     def prepare_launch(self, *, resume: bool) -> tuple[list[str], dict[str, str]]:
         """The host's arguments and environment. Whatever the run left running is ended first."""
         self.end_processes()
         notes.take(self.home, self.run.id)
         self.claim(self.session if resume else str(uuid.uuid4()))
-        note, folder = str(self.run.note_path), str(self.run.folder)
+        note, folder = self.note_path, str(self.run.folder)
         environment = launch.environment(
             SEGUE_HOME=self.home.root,
             SEGUE_NOTE_PATH=note,
@@ -46,7 +48,7 @@ class ClaudeDriver(Driver):
 
     def _arguments(self, note: str) -> list[str]:
         project = self.run.record.project
-        appended, rest = launch.take(self.run.record.claude_args, "--append-system-prompt")
+        appended, rest = launch.take(self.arguments, "--append-system-prompt")
         paths, rest = launch.take(rest, "--append-system-prompt-file")
         appended += [files.read_text(os.path.join(project, p), limits.TASK_BYTES) for p in paths]
         system = "\n\n".join([*appended, texts.SYSTEM.format(note=note), texts.UNATTENDED])

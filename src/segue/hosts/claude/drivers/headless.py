@@ -217,7 +217,7 @@ class Headless(ClaudeDriver):
             return [self.blocked_by_hook(result.text)]
         if result.reason == "hook_stopped" and not (session.turn.stopped or turn.interrupted):
             return [self.blocked_by_hook(self._words_of_hook())]
-        note = str(self.run.note_path)
+        note = self.note_path
         denials = [
             c
             for c in result.denials

@@ -109,7 +109,7 @@ class Tty(Terminal):
         return found
 
     def _hear(self, news: signals.Signal) -> None:
-        if news.kind == "denied" and news.detail != str(self.run.note_path):
+        if news.kind == "denied" and news.detail != self.note_path:
             self._denied = True
             self.report_denial(news.about, news.detail)
         super()._hear(news)

@@ -6,8 +6,8 @@ from typing import Any
 
 from segue import files
 from segue.errors import SegueError
+from segue.host import Hosts
 from segue.hosts.claude import live
-from segue.hosts.claude.adapter import CLAUDE
 from segue.hosts.claude.drivers.tmux import Pane
 from segue.hosts.claude.drivers.watcher import Watcher, host_in
 from segue.hosts.claude.hooks import parts
@@ -34,6 +34,7 @@ _NO_PLUGIN = "That session does not have Segue's plugin. Run `segue install`, th
 @dataclass
 class Watch:
     home: Home
+    hosts: Hosts
     pane: Pane
     flags: dict[str, Any]
     task: str
@@ -72,12 +73,12 @@ class Watch:
             host.status != "busy" and ending.of_last_turn(session.identity.transcript)[0] == "empty"
         )
         earlier = self._unfinished(session) if is_empty and not self.task else ""
-        claimed = Tracked(self.home, CLAUDE, session)
+        claimed = Tracked(self.home, self.hosts, session)
         claimed.apply(Claimed(session.run, session.project, "tmux", self.flags))
         unlimited = {"max_cost": None, "max_time": None, "session_timeout": 0, "until": ""}
         config = replace(claimed.configure(), **unlimited)  # type: ignore[arg-type]
         with (
-            Run(self.home, CLAUDE, earlier or session.run, session.project) as run,
+            Run(self.home, self.hosts, earlier or session.run, session.project) as run,
             starting.sole_supervisor(run),
         ):
             record = run.record
@@ -110,7 +111,7 @@ class Watch:
 
     def _unfinished(self, session: Session) -> str:
         """The run that was last watched in this pane, if it was left in the middle of its work."""
-        for run in each_run(self.home, CLAUDE):
+        for run in each_run(self.home, self.hosts):
             if (run.record.pane, run.record.project) == (self.place, session.project):
                 return run.id if run.record.unfinished else ""
         return ""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from segue import texts
+from segue.hosts import lines
 from segue.hosts.claude import edge
-from segue.hosts.claude.adapter import CLAUDE
 from segue.hosts.claude.hooks import hookio
 from segue.reactions.reaction import Reaction
 from segue.runs.tracking import Tracked
@@ -15,17 +15,19 @@ from segue.values import TYPE_CHECKING
 if TYPE_CHECKING:
     from typing import Any
 
+    from segue.host import Hosts
+
 _IN_A_TURN = ("UserPromptSubmit", "PreToolUse", "PostToolBatch", "Stop", "StopFailure")
 
 
-def respond(home: Home, arguments: list[str]) -> bytes:
+def respond(home: Home, hosts: Hosts, arguments: list[str]) -> bytes:
     """`arguments` has the event, then which part of the brief or the user's own status line."""
     name, more, *_ = *arguments, "", ""
     if name == "statusline":
         from segue.hosts.claude.hooks import statusline
 
-        return statusline.respond(home, more)
-    raw, _ = hookio.read_object()
+        return statusline.respond(home, hosts, more)
+    raw, _ = lines.read_object()
     event, hook = edge.text(raw.get("hook_event_name")) or name, hookio.parse(raw)
     if raw.get("agent_id") or not is_name(hook.session):
         return b""
@@ -33,8 +35,10 @@ def respond(home: Home, arguments: list[str]) -> bytes:
         from segue.hosts.claude.hooks import parts
 
         part = int(more) if more.isdecimal() else 1
-        return hookio.encode(parts.start(home, hook, edge.text(raw.get("source")), part), event)
-    reaction = Reaction(Tracked.load(home, CLAUDE, hook.session, wait=3.0), hook)
+        return hookio.encode(
+            parts.start(home, hosts, hook, edge.text(raw.get("source")), part), event
+        )
+    reaction = Reaction(Tracked.load(home, hosts, hook.session, wait=3.0), hook)
     if name == "module":
         from segue.hosts.claude.hooks import module
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from segue import limits, quickjson
+from segue import quickjson
 from segue.hosts.claude import edge, places, tail
 from segue.hosts.claude.toolset import TOOLS
 from segue.reactions.messages import Answer, Hook, ToolCall
@@ -15,27 +15,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from segue.memory.facts import Fact
-
-_PATIENCE = 2.0
-
-
-def read_object(descriptor: int = 0) -> tuple[dict[str, Any], bytes]:
-    """One JSON object, and its bytes. It does not wait for the end of the input."""
-    import select
-
-    data = bytearray()
-    while len(data) <= limits.LINE_BYTES and select.select([descriptor], [], [], _PATIENCE)[0]:
-        chunk = os.read(descriptor, 1 << 20)
-        data += chunk
-        # Parsing at each chunk that ends in a brace would take quadratic time on a long input.
-        more = len(data) > 1 << 16 and chunk and select.select([descriptor], [], [], 0.002)[0]
-        if not more and (found := b"}" in chunk and edge.objects(bytes(data).lstrip())):
-            return found[0], bytes(data)
-        if not chunk:
-            return (edge.objects(bytes(data).lstrip()) or [{}])[0], bytes(data)
-    if len(data) > limits.LINE_BYTES:
-        raise ValueError(f"the input is over the limit of {limits.LINE_BYTES // limits.MB} MB")
-    return {}, bytes(data)
 
 
 def tool_call(raw: dict[str, Any]) -> ToolCall:

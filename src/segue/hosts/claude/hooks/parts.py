@@ -6,7 +6,6 @@ import os
 
 from segue import files, quickjson, texts
 from segue.hosts.claude import plugin
-from segue.hosts.claude.adapter import CLAUDE
 from segue.limits import PARTS
 from segue.reactions import contexts
 from segue.reactions.messages import Answer, Hook
@@ -14,6 +13,10 @@ from segue.reactions.reaction import Reaction
 from segue.runs.tracking import Tracked
 from segue.session import saved
 from segue.store.home import Home
+from segue.values import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from segue.host import Hosts
 
 _PART = 9600
 """The host's limit is 10,000, counted in UTF-16 units, and each part gets a label."""
@@ -21,19 +24,19 @@ _WAIT = 55.0
 _CAUSES: tuple[contexts.Cause, ...] = ("startup", "fork", "clear", "compact")
 
 
-def start(home: Home, hook: Hook, source: str, part: int) -> Answer:
+def start(home: Home, hosts: Hosts, hook: Hook, source: str, part: int) -> Answer:
     cause = next((cause for cause in _CAUSES if cause == source), None) or "resume"
     if cause in ("startup", "resume"):
         _renew_plugin(home)
     try:
         home.prepare()
         with files.Lock(saved.path(home, hook.session, "start"), _WAIT):
-            return _shared(home, hook, cause, part)
+            return _shared(home, hosts, hook, cause, part)
     except OSError as error:
         from segue.reactions import restoring
 
         home.log_error("SessionStart", error)
-        reaction = Reaction(Tracked.load(home, CLAUDE, hook.session), hook)
+        reaction = Reaction(Tracked.load(home, hosts, hook.session), hook)
         restoring.without_store(reaction, cause, error, _fits)
         pieces = label(split(reaction.answer.context))
         return Answer("".join(pieces[part - 1 : part]), reaction.answer.notice if part == 1 else "")
@@ -64,12 +67,12 @@ def is_starting(home: Home, session: str) -> bool:
     return files.is_locked(saved.path(home, session, "start"))
 
 
-def _shared(home: Home, hook: Hook, cause: contexts.Cause, part: int) -> Answer:
+def _shared(home: Home, hosts: Hosts, hook: Hook, cause: contexts.Cause, part: int) -> Answer:
     """The hooks of one start run at once. The first to come does the work for all of them."""
     waiting, is_shared = saved.path(home, hook.session, "parts"), cause in ("compact", "clear")
     left, notice = _load(waiting) if is_shared else {}, ""
     if str(part) not in left:
-        reaction = Reaction(Tracked.load(home, CLAUDE, hook.session, wait=3.0), hook)
+        reaction = Reaction(Tracked.load(home, hosts, hook.session, wait=3.0), hook)
         contexts.on_start(reaction, cause, _fits)
         pieces, notice = label(split(reaction.answer.context)), reaction.answer.notice
         left = {str(n): "".join(pieces[n - 1 : n]) for n in range(1, PARTS + 1)}

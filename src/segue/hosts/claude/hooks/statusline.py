@@ -7,8 +7,8 @@ import time
 
 from segue import files
 from segue.gauge import bar, line
+from segue.hosts import lines
 from segue.hosts.claude import compaction, edge, tail
-from segue.hosts.claude.adapter import CLAUDE
 from segue.hosts.claude.hooks import hookio
 from segue.reactions.reaction import Reaction
 from segue.runs.tracking import Tracked
@@ -19,18 +19,20 @@ from segue.values import TYPE_CHECKING
 if TYPE_CHECKING:
     from typing import Any
 
+    from segue.host import Hosts
+
 CHAINED = "INSIDE_SEGUE_STATUS_LINE"
 _HOST_MARGIN = 4
 _LAG_SECONDS = 0.5
 
 
-def respond(home: Home, theirs: str) -> bytes:
+def respond(home: Home, hosts: Hosts, theirs: str) -> bytes:
     """`theirs` is the command of the status line that the user had before."""
     if os.getenv(CHAINED):
         return b""
-    raw, data = hookio.read_object()
+    raw, data = lines.read_object()
     try:
-        ours, wait = _ours(home, raw)
+        ours, wait = _ours(home, hosts, raw)
     except Exception as error:
         home.log_error("statusline", error)
         ours, wait = "Segue: unknown (see segue doctor)", 1.5
@@ -42,17 +44,17 @@ def respond(home: Home, theirs: str) -> bytes:
     return b"\n".join(filter(None, (above, ours.encode("utf-8", "replace")))) + b"\n"
 
 
-def _ours(home: Home, raw: dict[str, Any]) -> tuple[str, float]:
+def _ours(home: Home, hosts: Hosts, raw: dict[str, Any]) -> tuple[str, float]:
     """The line, and how long to wait for theirs."""
     hook = hookio.parse(raw)
     if is_name(hook.session):
         try:
-            reaction = Reaction(Tracked.load(home, CLAUDE, hook.session, wait=0.2), hook)
+            reaction = Reaction(Tracked.load(home, hosts, hook.session, wait=0.2), hook)
             reaction.attach()
             return _draw(reaction.tracked, raw)
         except (OSError, files.Busy):
             pass  # The line can still be drawn, and the hooks report a store that fails.
-    tracked = Tracked.load(home, CLAUDE, hook.session)
+    tracked = Tracked.load(home, hosts, hook.session)
     tracked.apply(ev.Seen(hook.project, 0, hook.transcript, hook.model_window))
     tracked.refresh()
     return _draw(tracked, raw)

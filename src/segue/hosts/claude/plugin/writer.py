@@ -16,6 +16,7 @@ from pathlib import Path
 
 import segue
 from segue import files, limits, texts
+from segue.hosts import launchers
 
 NAME = "segue"
 
@@ -29,7 +30,6 @@ _EVENTS = {
     "SessionEnd": 30,
 }
 _SOURCE = Path(__file__).parent
-_PACKAGES = Path(segue.__file__).parents[1]
 _MANIFEST = ".claude-plugin/plugin.json"
 
 # A missing script must not make the shell exit 2, which the host takes for "block this".
@@ -54,27 +54,12 @@ if [ -n "$INSIDE_SEGUE_HANDOFF" ] || [ -e "$SEGUE_RUN_FOLDER/clearing" ]; then
   case $1$2 in SessionEnd|SessionStart[2-9]) exit 0; esac
 fi
 """
-# Python starts without `site`, which is slow. After a reinstall the package may be elsewhere, and
-# `site` finds it until the plugin is renewed.
-_FIND_PACKAGE = """\
-import os, sys
-if sys.version_info[:2] == {version} and os.path.exists({package!a}):
-    sys.path += {paths!a}
-else:
-    import site
-    site.main()
-    if sys.prefix == sys.base_prefix:
-        site.addsitedir(site.getusersitepackages())
-"""
 _HOOK_START = """\
 try:
     from segue.hooks.main import main
 except Exception:
     os.execv("/bin/sh", {broken!a} + sys.argv[1:])
 main({home!a}, sys.argv[1:])"""
-_COMMAND_START = """\
-from segue.cli.main import main
-main()"""
 # With no Python to run. Only these events show the person a message, and a file keeps it to one.
 _BROKEN = """\
 case $1 in
@@ -140,8 +125,8 @@ def is_ours(home: str) -> bool:
         return False
     # A checkout that borrows the environment's Python is no upgrade of it.
     borrowed = [*os.getenv("PYTHONPATH", "").split(os.pathsep), os.curdir]
-    if any(files.is_same_folder(path, str(_PACKAGES)) for path in borrowed):
-        return ascii(str(_PACKAGES))[1:-1] + "'" in _read(folder(home) / "hook.sh")
+    if any(files.is_same_folder(path, launchers.PACKAGES) for path in borrowed):
+        return ascii(launchers.PACKAGES)[1:-1] + "'" in _read(folder(home) / "hook.sh")
     return True
 
 
@@ -178,32 +163,20 @@ def write(home: str, base: str = "") -> Path:
     return folder(base)
 
 
-def _python() -> str:
-    """By a name that is still there when the environment is made again on a newer Python."""
-    for name in ("python", "python3"):
-        path = os.path.join(os.path.dirname(sys.executable), name)
-        if os.path.realpath(path) == os.path.realpath(sys.executable):
-            return path
-    return sys.executable
-
-
 def _scripts(home: str, base: str) -> dict[str, str]:
-    python = shlex.quote(_python())
-    sites = [path for path in sys.path if path.endswith("-packages")]
-    paths = list(dict.fromkeys([str(_PACKAGES), *sites]))
-    find = _FIND_PACKAGE.format(version=sys.version_info[:2], package=segue.__file__, paths=paths)
+    python = shlex.quote(launchers.python())
     broken = ["/bin/sh", "-c", _RUN_IF_THERE, str(folder(base) / "broken.sh")]
-    hook_start = shlex.quote(find + _HOOK_START.format(broken=broken, home=home))
-    command_start = shlex.quote(find + _COMMAND_START)
+    hook_start = shlex.quote(
+        launchers.finding_package() + _HOOK_START.format(broken=broken, home=home)
+    )
     sessions = shlex.quote(os.path.join(home, "sessions"))
-    notice = json.dumps({"systemMessage": _NOTICE.format(python=_python())})
-    launcher = f'SEGUE_HOME={shlex.quote(home)} exec {python} -I -S -c {command_start} "$@"'
+    notice = json.dumps({"systemMessage": _NOTICE.format(python=launchers.python())})
     return {
         "broken.sh": _BROKEN.format(sessions=sessions, notice=shlex.quote(notice)),
         "hook.sh": _SHORT_CUTS.format(sessions=sessions)
         + f'[ -x {python} ] && exec {python} -I -S -c {hook_start} "$@"\n'
         + f'exec {shlex.join(broken)} "$@"\n',
-        "bin/segue": f"#!/bin/sh\n{launcher}\n",
+        "bin/segue": launchers.command_script(home),
     }
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from segue import config
+from segue.host import Hosts
 from segue.hosts.claude import edge, launch, places, settings
 from segue.hosts.claude.plugin import writer
 from segue.hosts.claude.setup import install, plugins, settings_file, ways
@@ -22,8 +23,8 @@ _INSTALL = "Run `segue install`."
 
 
 class Checks:
-    def __init__(self, home: Home, project: str) -> None:
-        self.home, self.project = home, project
+    def __init__(self, home: Home, hosts: Hosts, project: str) -> None:
+        self.home, self.hosts, self.project = home, hosts, project
         self.layers = {path: settings.read(path) for path in places.settings_files(project)}
         enabled = [
             edge.table(s.get("enabledPlugins")).get(install.PLUGIN) for s in self.layers.values()
@@ -95,7 +96,7 @@ class Checks:
                 detail = f"Automatic mode cannot work: {obstacle}"
                 yield Finding("problem", detail, "Sessions use assisted mode.")
             else:
-                yield ways.describe(self.home, self.project)
+                yield ways.describe(self.home, self.hosts, self.project)
 
     def hooks(self) -> Iterator[Finding]:
         """Show both commands a session that is full, and see what they say."""

@@ -1,8 +1,8 @@
 """Which way automatic mode cuts in a folder, and why."""
 
 from segue import config
+from segue.host import Hosts
 from segue.hosts.claude import places, settings
-from segue.hosts.claude.adapter import CLAUDE
 from segue.runs import finding
 from segue.session.state import Session
 from segue.store.home import Home
@@ -12,15 +12,15 @@ _IN_PLACE = "Automatic mode cuts in place, with a note that is written in the ba
 _CLEARS = "Automatic mode hands off by clearing"
 
 
-def describe(home: Home, project: str) -> Finding:
+def describe(home: Home, hosts: Hosts, project: str) -> Finding:
     """Only a session can show some causes, such as a Team login's policy."""
-    last = _last_session(home)
+    last = _last_session(home, hosts)
     if config.load(home.root, project).handoff == "clear":
         return Finding("ok", f'{_CLEARS}, and asks the model for its note: handoff = "clear".')
     if last.mode.gave_up:
         detail = "The latest session here fell back to assisted mode, and said why when it did."
         return Finding("note", detail, "A new session starts in automatic mode again.")
-    if not CLAUDE.compaction_settings(project).get("enabled", True):
+    if not settings.compaction(project).get("enabled", True):
         fix = "With auto-compaction on, it would cut in place."
         return Finding("note", f"{_CLEARS}, since Claude Code's auto-compaction is off.", fix)
     if last.mode.way == "clear" or settings.read(places.settings_files(project)[-1]):
@@ -32,8 +32,8 @@ def describe(home: Home, project: str) -> Finding:
     return Finding("ok", _IN_PLACE)
 
 
-def _last_session(home: Home) -> Session:
+def _last_session(home: Home, hosts: Hosts) -> Session:
     try:
-        return finding.session(home, CLAUDE).session
+        return finding.session(home, hosts).session
     except finding.NoSession:
         return Session.new()

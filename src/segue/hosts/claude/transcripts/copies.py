@@ -4,7 +4,8 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from segue.hosts.claude import edge, tail
+from segue.hosts import lines
+from segue.hosts.claude import edge
 from segue.hosts.claude.transcripts import rewinds
 
 Raw = dict[str, Any]
@@ -19,7 +20,7 @@ class Copies:
     def __init__(self, path: str, offset: int = 0) -> None:
         self._path = path
         self._originals: dict[str, Raw] = {}
-        for line, distance in itertools.islice(tail.lines_backwards(path, offset), _REACH):
+        for line, distance in itertools.islice(lines.lines_backwards(path, offset), _REACH):
             if any(map(_is_boundary, edge.objects(line) if b"compact_boundary" in line else ())):
                 self._look_before(offset - distance + 1)
                 break

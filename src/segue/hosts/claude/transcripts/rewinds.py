@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from segue.hosts.claude import edge, tail
+from segue.hosts import lines
+from segue.hosts.claude import edge
 
 Raw = dict[str, Any]
 
@@ -73,7 +74,7 @@ def ancestors(path: str, raw: Raw, start: int) -> Iterator[Raw]:
 
 
 def rows_before(path: str, start: int) -> Iterator[Raw]:
-    for line, _ in tail.lines_backwards(path, start):
+    for line, _ in lines.lines_backwards(path, start):
         for row in reversed(edge.objects(line)):
             if row.get("uuid") and not row.get("isSidechain"):
                 yield row

@@ -6,45 +6,20 @@ import hashlib
 import itertools
 import os
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from segue import files, limits
+from segue import files
 from segue.errors import UsageError
 from segue.gauge.steps import Context
-from segue.hosts.claude import edge, places, tail
+from segue.hosts import lines
+from segue.hosts.claude import edge, places
 from segue.hosts.claude.transcripts import beside, copies, rewinds, steps, tools, words
+from segue.hosts.fields import time_of
+from segue.hosts.lines import GARBLED, OVERLONG, raw_rows
 from segue.memory.facts import Fact, Queued, Replied, Rewound, Row, Said, Stated
 
 _ROW_TYPES = ("user", "assistant", "system", "attachment", "summary", "progress")
-_OVERLONG, _GARBLED = "segue: overlong", "segue: garbled"
-
-
-def raw_rows(path: str, offset: int = 0) -> Iterator[tuple[dict[str, Any], int, int]]:
-    """Each object, with where its line starts and where the next read should begin."""
-    with open(path, "rb") as file:
-        file.seek(offset)
-        while line := file.readline(limits.LINE_BYTES):
-            if len(line) == limits.LINE_BYTES and not line.endswith(b"\n"):
-                end = _skip_line(file)
-                yield {"type": _OVERLONG}, offset, end
-                offset = end
-                continue
-            # A last line may be half written, so it is read again next time.
-            end = offset + len(line) if line.endswith(b"\n") else offset
-            found = edge.objects(line)
-            if not found and end > offset and b'"user"' in line:
-                found = [{"type": _GARBLED}]
-            for raw in found:
-                yield raw, offset, end
-            offset = end
-
-
-def _skip_line(file: BinaryIO) -> int:
-    while (piece := file.readline(limits.MB)) and not piece.endswith(b"\n"):
-        pass
-    return file.tell()
 
 
 def rows(path: str, offset: int = 0) -> Iterator[Row]:
@@ -69,7 +44,7 @@ def rows(path: str, offset: int = 0) -> Iterator[Row]:
         if facts and (now := _branch(raw)) not in ("", branch):
             branch = now
             facts.append(Stated(key_of(_name(raw, start), now), "place", "branch", subject=now))
-        yield Row(facts, _time(raw) if facts else 0, start, end, edge.text(raw.get("cwd")))
+        yield Row(facts, time_of(raw) if facts else 0, start, end, edge.text(raw.get("cwd")))
 
 
 def _branch(raw: dict[str, Any]) -> str:
@@ -126,14 +101,7 @@ def require(path: str) -> None:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.")
     first = (raw for raw, _, _ in itertools.islice(raw_rows(path), 2000))
     if head and not any(raw.get("type") in _ROW_TYPES or "sessionId" in raw for raw in first):
-        raise UsageError(f"{path} is not a Claude Code transcript. {advice}")
-
-
-def _time(raw: dict[str, Any]) -> float:
-    try:
-        return datetime.fromisoformat(edge.text(raw.get("timestamp"))).timestamp()
-    except (ValueError, OverflowError):
-        return 0.0
+        raise UsageError(f"{path} is not a Claude Code transcript, nor a Codex rollout. {advice}")
 
 
 def key_of(*parts: str) -> str:
@@ -170,9 +138,9 @@ def _facts(raw: dict[str, Any], start: int) -> Iterator[Fact]:
         yield from _keyed(row, beside.of_system_row(raw))
     elif kind == "pr-link" and (url := edge.text(raw.get("prUrl"))):
         yield Stated(key_of(kind, url), "place", "pull request", subject=url)
-    elif kind == _OVERLONG:
+    elif kind == OVERLONG:
         yield Stated(key_of(row), "overlong")
-    elif kind == _GARBLED:
+    elif kind == GARBLED:
         yield Stated(key_of(row), "garbled")
 
 
@@ -212,7 +180,7 @@ def _response(row: str, message: dict[str, Any]) -> Iterator[Fact]:
 
 def last_rows(path: str) -> Iterator[dict[str, Any]]:
     """The newest first."""
-    for line, _ in itertools.islice(tail.lines_backwards(path), 200):
+    for line, _ in itertools.islice(lines.lines_backwards(path), 200):
         yield from (row for row in reversed(edge.objects(line)) if not row.get("isSidechain"))
 
 
@@ -220,6 +188,10 @@ def cost(path: str) -> float:
     """The host writes this down when a session is cleared or closed."""
     states = (row for row in last_rows(path) if row.get("type") == "cost-state")
     return edge.number(next(states, {}).get("totalCostUSD"))
+
+
+def unpriced_tokens(path: str) -> int:
+    return 0
 
 
 def newest_of(project: str) -> str:
@@ -252,7 +224,7 @@ def _first_row(path: str) -> dict[str, Any]:
 
 
 def began(path: str) -> float:
-    return _time(_first_row(path))
+    return time_of(_first_row(path))
 
 
 def shared_until(fork: str, origin: str) -> float:
@@ -263,4 +235,4 @@ def shared_until(fork: str, origin: str) -> float:
             return 0.0
     known = {edge.text(raw.get("uuid")) for raw, _, _ in raw_rows(origin)} - {""}
     shared = (raw for raw, _, _ in raw_rows(fork) if edge.text(raw.get("uuid")) in known)
-    return max(map(_time, shared), default=0.0)
+    return max(map(time_of, shared), default=0.0)

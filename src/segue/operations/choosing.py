@@ -1,0 +1,71 @@
+"""A run's settings and agents. What cannot work is refused before anything is stored or started."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from segue.config import Config
+from segue.errors import SegueError, UsageError
+from segue.hosts import driving
+from segue.hosts.every import HOSTS
+from segue.relay import agents
+from segue.runs.run import Record
+from segue.runs.tracking import Tracked
+from segue.store.home import Home
+
+
+def settle(home: Home, record: Record, flags: dict[str, Any], arguments: Sequence[str]) -> Config:
+    """Add a command's `flags` to the record, and its `arguments` for the first agent."""
+    tracked = Tracked.imagined(home, HOSTS, record.project)
+    tracked.flags = record.flags | flags
+    chosen = tracked.configure()
+    _refuse_conflicts(chosen, flags, is_in_terminal=record.mode == "tty")
+    given, own = dict(flags), record.arguments(chosen.agent)
+    if chosen.agent == "codex" and "model" in given:
+        own += ["--model", given.pop("model")]
+    own += arguments
+    tracked.flags = record.flags = record.flags | given | {"agent": chosen.agent}
+    chosen = tracked.configure()
+    if record.mode == "tty":
+        chosen = replace(chosen, fallback="none")
+    for agent in agents.allowed(chosen):
+        _require(agent, chosen, record)
+    return chosen
+
+
+def _refuse_conflicts(chosen: Config, flags: dict[str, Any], *, is_in_terminal: bool) -> None:
+    allowed = agents.allowed(chosen)
+    if chosen.window and chosen.window < 1000:
+        raise UsageError(f"The window is {chosen.window} tokens. Did you mean {chosen.window}k?")
+    if flags.get("fallback") == chosen.agent:
+        raise UsageError(f"{chosen.agent} is both the agent and its fallback. Name the other.")
+    if is_in_terminal and "codex" in (chosen.agent, flags.get("fallback")):
+        raise UsageError("Codex cannot be run in a terminal. Leave out --tty.")
+    if "claude" not in allowed and "max_cost" in flags:
+        raise UsageError("Codex reports no cost, so --max-cost cannot hold. Use --max-time.")
+    if "claude" not in allowed and "permission_mode" in flags:
+        raise UsageError("--permission-mode is Claude Code's. Give Codex's --sandbox after --.")
+
+
+def _require(agent: str, chosen: Config, record: Record) -> None:
+    arguments, is_fallback = (
+        record.arguments(agent) or chosen.arguments(agent),
+        agent != chosen.agent,
+    )
+    try:
+        driving.require(agent, chosen, record.project, arguments, is_fallback=is_fallback)
+    except SegueError as error:
+        if not is_fallback:
+            raise
+        message = f"The fallback cannot run. {error} Or go without it: --fallback none."
+        raise type(error)(message) from None
+
+
+def remarks(chosen: Config) -> Iterator[str]:
+    """For the start of a run."""
+    first, *others = (HOSTS.named(agent).title for agent in agents.allowed(chosen))
+    for other in others:
+        yield f"At a usage limit of {first}'s, the work and its record go on in {other}."
+    if chosen.max_cost is not None and "codex" in agents.allowed(chosen):
+        cap = f"The cap of ${chosen.max_cost:.2f} (--max-cost)"
+        yield f"{cap} covers only Claude Code's cost, since Codex reports none."
