@@ -37,6 +37,8 @@ class Written:
     text: str = ""
     cost: float = 0.0
     fault: str = ""
+    author: str = ""
+    """If not the model that was asked for."""
 
 
 class Transcripts(Protocol):

@@ -191,6 +191,8 @@ RESUMED = (
     "tool call has no result, check whether it took effect before you repeat it."
 )
 
+LAST_CALLS = "These are the last steps on record, with how each really ended:"
+
 AFTER_INTERRUPT = (
     "Segue: the last turn was interrupted and nothing has been said since. The user has set Segue "
     "to resume in that case, so go on with the work from where it stopped."

@@ -104,10 +104,11 @@ def _show(side: _Side) -> None:
 def _work(root: Path, host: Path, *, with_segue: bool) -> _Side:
     with ScriptedModel(replace(_JOB)) as model:
         stage = Stage(root, host, model.url)
+        stage.compact_by(_WINDOW)
         project.git(str(stage.project), "init")
         if with_segue:
             _run(stage, *_SEGUE, "install", "--auto")
-        _run(stage, str(stage.bin / "claude"), "-p", _TASK, "--allowedTools", "Bash")
+        _run(stage, *stage.headless(_TASK))
     return _Side(stage, model)
 
 
@@ -115,8 +116,6 @@ def _run(stage: Stage, *command: str) -> None:
     # A host from npm needs the Node that is on the user's PATH.
     path = os.pathsep.join([str(stage.bin), os.getenv("PATH", os.defpath)])
     environment = stage.env | {"PATH": path, "PYTHONPATH": os.pathsep.join(sys.path)}
-    environment["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = str(_WINDOW)
-    environment["ANTHROPIC_AUTH_TOKEN"] = environment.pop("ANTHROPIC_API_KEY")
     done = subprocess.run(
         command, cwd=stage.project, env=environment, stdin=subprocess.DEVNULL, capture_output=True
     )

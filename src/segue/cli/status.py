@@ -36,12 +36,13 @@ def _lines(reading: Reading, session: Session) -> list[str]:
     left = (
         "" if reading.tokens is None else f", {tokens(max(size.ceiling - reading.tokens, 0))} away"
     )
+    host = HOSTS.named(session.identity.agent)
     bounds = zip(tiers.IN_WORDS[1:], reading.bounds, strict=True)
     rows = {
         "Fill": "no response since the context began"
         if reading.measured is None
         else f"{reading.measured:,} measured, and about {reading.estimate:,} added since",
-        "Window": f"{tokens(size.size)} ({size.provenance(HOSTS.named(session.identity.agent).title)})",
+        "Window": f"{tokens(size.size)} ({size.provenance(host.title)})",
         "Ceiling": tokens(size.ceiling) + left + ("" if steps is None else f" (~{steps} steps)"),
         "Bounds": ", ".join(f"{name} at {tokens(bound)}" for name, bound in bounds),
         "Holds": bar.categories(session.meter.categories, reading),

@@ -8,6 +8,7 @@ import sys
 from segue import config
 from segue.cli.options import ForProject, Json, print_json
 from segue.display import visible
+from segue.hosts.claude import places
 from segue.hosts.claude.setup import install
 from segue.store.home import Home
 from segue.store.installs import Install
@@ -42,7 +43,7 @@ def command(*, project: ForProject = False, json: Json = False) -> None:
 def _how(other: Install, target: install.Target) -> str:
     words = "segue uninstall"
     if not other.holds_for(target.profile):
-        words = f"CLAUDE_CONFIG_DIR={shlex.quote(other.profile)} {words}"
+        words = f"{places.PROFILE_VARIABLE}={shlex.quote(other.profile)} {words}"
     if other.project:
         return f"`{words} --project` in {other.project}"
     return f"`{words}` alone"

@@ -38,7 +38,7 @@ def restore(r: Reaction, before: Session | None, fits: Fits) -> None:
         else:
             _after_compaction(r, fits)
     except STORE_FAULTS as error:
-        r.home.log_error("SessionStart", error)
+        r.home.log_error("restoring a context", error)
         _from_what_is_left(r, r.tracked.session, error, fits)
 
 

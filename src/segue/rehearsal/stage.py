@@ -42,6 +42,13 @@ class Stage:
         }
         self.skip_first_run(trusted=True)
 
+    def compact_by(self, window: int) -> None:
+        self.env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = str(window)
+
+    def headless(self, task: str) -> list[str]:
+        """The command that has the host do `task`, with leave to use the shell."""
+        return [str(self.bin / "claude"), "-p", task, "--allowedTools", "Bash"]
+
     def skip_first_run(self, *, trusted: bool) -> None:
         """Answer the host's first-run dialogs, in this scratch home only."""
         answers = {

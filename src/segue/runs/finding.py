@@ -98,9 +98,7 @@ def session(home: Home, hosts: Hosts, path: str | None = None, run: str | None =
         newest = _newest_of(hosts, project.top(os.getcwd()))
     if newest:
         return _known(home, hosts, _session_of(hosts, newest)) or _bare(home, hosts, newest)
-    raise NoSession(
-        f"There is no {hosts.named('').title} session in this folder. Start one, or give --transcript FILE."
-    )
+    raise NoSession("There is no session in this folder. Start one, or give --transcript FILE.")
 
 
 def _newest_of(hosts: Hosts, folder: str) -> str:

@@ -39,7 +39,7 @@ def add_note(
     run.add_note_cost(written.cost)
     if written.text:
         # Whether the work is finished is not for an onlooker to say.
-        text = f"{note.byline(config.note_model)}{written.text}\nStatus: continue"
+        text = f"{note.byline(written.author or config.note_model)}{written.text}\nStatus: continue"
         if run.id:
             notes.add(run.home, run.id, text)
             recording.catch_up(run)

@@ -124,7 +124,7 @@ def test_an_ordinary_session_is_moved_to_codex_and_back(installed, codex):
         "done",
         0,
     )
-    assert "finished step 2" in rig.model.openings[-1].brief
+    assert "echo 2 >> steps.log" in rig.model.openings[-1].brief
     assert len(rig.segue("list", "--json").json["runs"]) == 1
 
 

@@ -2,12 +2,13 @@
 
 import os
 
+PROFILE_VARIABLE = "CLAUDE_CONFIG_DIR"
 _NAME_CHARS = 200
 _PROTECTED = {".claude", ".git", ".vscode", ".idea", ".husky"}
 
 
 def config_folder() -> str:
-    return os.getenv("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+    return os.getenv(PROFILE_VARIABLE) or os.path.expanduser("~/.claude")
 
 
 def settings_files(project: str) -> list[str]:

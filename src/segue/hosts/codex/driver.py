@@ -12,6 +12,7 @@ from segue.config import Config
 from segue.display import one_line
 from segue.hosts import fields, launchers
 from segue.hosts.codex import adapter, hooks, launch, rollout, settings, tail
+from segue.memory import digest, work
 from segue.memory.redaction import clean
 from segue.relay import events as ev
 from segue.relay import processes
@@ -26,6 +27,7 @@ _POLL_SECONDS = 0.03
 _STOP_SECONDS = 10.0
 _SIBLING_SECONDS = 30.0
 """How long a turn that is to end waits for the commands that still run."""
+_ORPHAN_SECONDS = 5.0
 _UNKNOWN_RESET_SECONDS = 1800
 _HOOK_START = "from segue.hooks.main import main\nmain({home!a}, sys.argv[1:])"
 _NO_HOOKS = (
@@ -61,9 +63,14 @@ class Exec(Driver):
         self._child: Child | None = None
         self._turn = _Underway(is_resumed=False)
         self._signals = signals.Reader(self.home, run.id)
-        self._has_hooks = False
+        self._has_hooks = self._has_launched = False
 
     def send(self, text: str) -> None:
+        """In a turn that was cut short, a call can read as aborted although it ran."""
+        if text in (texts.GO_ON, texts.RESUMED) and (
+            calls := digest.recent(self.run.ledger, 2, 700)
+        ):
+            text = "\n".join([text, texts.LAST_CALLS, *(work.step(call, 700) for call in calls)])
         self._launch(text, resume=bool(self.session))
 
     def fresh(self, *, go_on: bool) -> None:
@@ -88,6 +95,15 @@ class Exec(Driver):
             self._child.close()
         self._child = None
 
+    def end_processes(self) -> None:
+        """A Codex that has lost its supervisor ends by itself, once its step is on record."""
+        deadline = time.monotonic() + _ORPHAN_SECONDS
+        while not self._has_launched and time.monotonic() < deadline:
+            if not processes.of_run(str(self.run.folder)):
+                break
+            time.sleep(0.1)
+        super().end_processes()
+
     def _launch(self, prompt: str, *, resume: bool) -> None:
         self.home.upgrade()
         notes.take(self.home, self.run.id)
@@ -100,7 +116,7 @@ class Exec(Driver):
         command = ["/bin/sh", "-c", f'{hooks.HOST_PID}=$$ exec "$@"', "sh", *host]
         self._child = Child(command, self.run.record.project, environment)
         self._child.write(prompt.encode("utf-8", "replace"), is_last=True)
-        self._turn = _Underway(resume)
+        self._turn, self._has_launched = _Underway(resume), True
 
     def _set_up(self) -> tuple[list[str], dict[str, str]]:
         """The sandbox is given a folder for the note alone, and never the run's own."""

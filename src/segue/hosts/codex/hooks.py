@@ -41,7 +41,8 @@ def respond(home: Home, hosts: Hosts, run: str) -> bytes:
     else:
         r.attach()
         _in_a_turn(r, event, raw)
-    if r.answer.stop:
+    # An interruption hides a call's result, and an orphan's thread will be resumed.
+    if r.answer.stop and (event == "PreToolUse" or r.session.phase != "orphaned"):
         _end_turn(r)
     return _encode(r.answer, event)
 

@@ -100,4 +100,4 @@ def ask(question: Question, cancelled: Callable[[], bool]) -> Written:
         items = [fields.table(raw.get("item")) for line in output for raw in fields.objects(line)]
         said = [fields.text(one.get("text")) for one in items if one.get("type") == "agent_message"]
         text = said[-1].strip() if said else ""
-    return Written(text, fault="" if text else "Codex gave no answer in time")
+    return Written(text, author="Codex", fault="" if text else "Codex gave no answer in time")

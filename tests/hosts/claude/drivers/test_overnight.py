@@ -138,7 +138,7 @@ def test_the_supervisor_dies_and_the_command_is_run_again(rig, death):
     assert_finished(rig, done, 4)
     assert not any(orphan_seen)
     asked = len(rig.model.requests)
-    assert rig.run("--name", "night job").json == done.json
+    assert rig.run("--name", "night job").json == done.json | {"repeated": True}
     assert len(rig.model.requests) == asked
     assert "another task" in rig.run("--name", "night job", task="Something else").err
 

@@ -79,7 +79,7 @@ def test_a_plain_clear_is_a_fresh_start_and_resume_brings_the_work_back(installe
     terminal.submit(prompt)
     terminal.see("First.")
     terminal.submit("/clear")
-    terminal.see("/segue:resume")
+    terminal.see("a fresh start. /segue:resume")
     terminal.submit("Something new")
     terminal.see("Second.")
     assert "Rule 1" not in rig.model.work[-1].text

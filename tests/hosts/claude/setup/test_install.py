@@ -232,7 +232,7 @@ def test_an_install_by_the_first_release_is_undone_and_what_it_dropped_is_named(
     record = {"settings": str(path), "project": str(rig.project) if flags else ""}
     record |= {"auto": True, "backup": str(backup), "status_line": None}
     (rig.stage.state / "installs.json").write_text(json.dumps([record]))
-    assert "automatic mode is on" in rig.segue("doctor").out
+    assert "Automatic mode cuts in place" in rig.segue("doctor").out
     assert "Automatic mode was on" in succeed(rig, "install", *flags).out
     said = succeed(rig, "uninstall", *flags).err
     assert 'permissions.deny: "bash(rm *)"' in said
