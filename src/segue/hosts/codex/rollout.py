@@ -35,6 +35,9 @@ class _Thread:
     meta: Raw
     turn: str = ""
     """The time of the user's last message. A reply that a call follows in its turn is an aside."""
+    prompted_turn: object = None
+    started_turn: object = None
+    """The ids of the turn that the user last spoke in, and of the one that last started."""
 
     @property
     def folder(self) -> str:
@@ -135,7 +138,11 @@ def _of_event(event: Raw, stamp: str, thread: _Thread) -> Iterator[Fact]:
             text = text.split(_AFTER_EDITOR_CONTEXT, 1)[-1].strip()
         if text and not _INJECTED.match(text):
             thread.turn = stamp
-            yield Said(_key(stamp, text), "prompt", text)
+            is_steering = thread.started_turn and thread.started_turn == thread.prompted_turn
+            thread.prompted_turn = thread.started_turn
+            yield Said(_key(stamp, text), "queued" if is_steering else "prompt", text)
+    elif kind == "task_started":
+        thread.started_turn = item.get("turn_id")
     elif kind in ("agent_message", "AgentMessage") and text:
         yield Replied(_key(stamp, text), thread.turn, text)
     elif kind == "Plan":
