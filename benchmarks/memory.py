@@ -69,6 +69,7 @@ with scratch() as root, scratch() as empty:
         (0.5, "list", "--json"),
         (1, "list", "--all"),
         (1, "prune"),
+        (1, "doctor"),
         (1, "memory"),
     ):
         seconds = median([*SEGUE, *arguments], env, project)

@@ -1,5 +1,6 @@
 """What the installed plugin adds to each step of a 50-step job, on the real host."""
 
+import itertools
 import statistics
 import time
 
@@ -19,11 +20,13 @@ def seconds(*, installed):
         rig.claude("-p", TASK, "--allowedTools", "Bash")
         taken = time.perf_counter() - start
         assert (len(rig.steps), rig.errors) == (STEPS, "")
-        return taken
+        work = rig.model.work
+        return taken, statistics.median(b.at - a.at for a, b in itertools.pairwise(work))
 
 
 rounds = [(seconds(installed=False), seconds(installed=True)) for _ in range(ROUNDS)]
-plain, installed = map(statistics.median, zip(*rounds, strict=True))
-added = statistics.median(b - a for a, b in rounds) / STEPS * 1000
-print(f"plain {plain:.2f} s, installed {installed:.2f} s: {added:.0f} ms a step, n={ROUNDS}")
-verdict({"at most 50 ms a step, start and exit included": added <= 50})
+in_all, a_step = (statistics.median(b[i] - a[i] for a, b in rounds) * 1000 for i in (0, 1))
+plain = statistics.median(a[1] for a, _ in rounds) * 1000
+print(f"A step takes {plain:.0f} ms, and the plugin adds {a_step:.0f} ms, n={ROUNDS}")
+print(f"With a session's start and exit shared out among them, it adds {in_all / STEPS:.0f} ms")
+verdict({"under 10 ms a step": a_step < 10})

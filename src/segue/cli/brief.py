@@ -1,26 +1,24 @@
 """`segue brief`"""
 
+from __future__ import annotations
+
 import sys
 from dataclasses import asdict
-from typing import Annotated
 
-from cyclopts import Parameter
-
-from segue.cli.options import Json, RunName, Transcript, Window, print_json
+from segue import cli
+from segue.cli.printing import print_json
 from segue.display import one_line
 from segue.operations import reading
 
 
 def command(
     *,
-    budget: Annotated[str | None, Parameter(help="The most characters.", metavar="CHARS")] = None,
-    transcript: Transcript = None,
-    run: RunName = None,
-    window: Window = None,
-    write_note: Annotated[
-        bool, Parameter(help="If there is no fresh note, have a small model write one.")
-    ] = False,
-    json: Json = False,
+    budget: cli.options.Budget = None,
+    transcript: cli.options.Transcript = None,
+    run: cli.options.RunName = None,
+    window: cli.options.Window = None,
+    write_note: cli.options.WriteNote = False,
+    json: cli.options.Json = False,
 ) -> None:
     brief = reading.brief(transcript, run, budget, window, write_note=write_note)
     if json:

@@ -8,7 +8,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from segue import config
-from segue.cli.options import Criticality, Json, Transcript, Window, print_json
+from segue.cli.options import Criticality, Json, Transcript, Window
+from segue.cli.printing import print_json
 from segue.cli.tables import print_table
 from segue.display import count, one_line, rounded, tokens
 from segue.errors import SegueError, UsageError

@@ -6,7 +6,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from segue.cli.options import Json, print_json
+from segue.cli.options import Json
+from segue.cli.printing import print_json
 from segue.display import one_line
 from segue.hosts.claude.setup import setups
 from segue.hosts.claude.setup.checks import Checks

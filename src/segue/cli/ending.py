@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import asdict
 
-from segue.cli.options import print_json
+from segue.cli.printing import print_json
 from segue.cli.progress import Display
 from segue.display import count, duration, one_line, spent, visible
 from segue.operations.running import RunFailed

@@ -6,7 +6,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from segue import config
-from segue.cli.options import Json, Transcript, Window, print_json
+from segue.cli.options import Json, Transcript, Window
+from segue.cli.printing import print_json
 from segue.errors import UsageError
 from segue.hosts.claude import places
 from segue.hosts.every import HOSTS

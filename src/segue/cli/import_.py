@@ -8,7 +8,8 @@ from cyclopts import Parameter
 
 from segue import config, limits
 from segue.cli import bars
-from segue.cli.options import Json, print_json
+from segue.cli.options import Json
+from segue.cli.printing import print_json
 from segue.display import count, one_line
 from segue.hosts.every import HOSTS
 from segue.runs import scope

@@ -6,7 +6,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from segue import config
-from segue.cli.options import ForProject, Json, print_json
+from segue.cli.options import ForProject, Json
+from segue.cli.printing import print_json
 from segue.display import count, visible
 from segue.hosts.claude import launch
 from segue.hosts.claude.setup import install, plugins

@@ -1,13 +1,12 @@
 """`segue list`"""
 
+from __future__ import annotations
+
 import sys
 from dataclasses import asdict
-from typing import Annotated
 
-from cyclopts import Parameter
-
-from segue import config
-from segue.cli.options import Json, Since, print_json
+from segue import cli, config
+from segue.cli.printing import print_json
 from segue.cli.tables import print_table
 from segue.display import count, one_line
 from segue.hosts.every import HOSTS
@@ -20,10 +19,10 @@ _SHOWN = 30
 
 def command(
     *,
-    all: Annotated[bool, Parameter(help=f"Show every run, not only the newest {_SHOWN}.")] = False,
-    here: Annotated[bool, Parameter(help="Only this repository's.")] = False,
-    since: Since = None,
-    json: Json = False,
+    all: cli.options.AllRuns = False,
+    here: cli.options.Here = False,
+    since: cli.options.Since = None,
+    json: cli.options.Json = False,
 ) -> None:
     home, earliest = Home.locate(), config.moment(since) if since is not None else 0.0
     names = scope.runs_of(home, HOSTS, scope.here(home, HOSTS).top) if here else ids(home)

@@ -11,8 +11,9 @@ import sys
 from typing import TYPE_CHECKING
 
 import segue
+from segue.cli import quick
 from segue.display import one_line
-from segue.errors import SegueError, explained
+from segue.errors import SegueError, UsageError, explained
 from segue.store.home import Home
 
 if TYPE_CHECKING:
@@ -93,17 +94,10 @@ def main() -> None:
 
 
 def execute(arguments: list[str]) -> int:
-    from cyclopts import CycloptsError
-
     try:
-        status = build()(_prepared(arguments), exit_on_error=False, print_error=False)
+        command = quick.parse(arguments)
+        status = command() if command else _parse_and_run(arguments)
         sys.stdout.flush()
-    except CycloptsError as error:
-        about = f"segue {arguments[0]}" if arguments[:1] and arguments[0] in COMMANDS else "segue"
-        hint = (
-            " Quote the task, and put options for claude after --." if about == "segue run" else ""
-        )
-        return _fail(f"{str(error).rstrip('.')}.{hint} See `{about} --help`.", 2)
     except SegueError as error:
         return _fail(str(error), error.status)
     except KeyboardInterrupt:
@@ -117,6 +111,19 @@ def execute(arguments: list[str]) -> int:
         log = Home.locate().log_error(" ".join(arguments[:1]), error)
         return _fail(f"Unexpected {type(error).__name__}: {error}. The details are in {log}.", 1)
     return status if isinstance(status, int) else 0
+
+
+def _parse_and_run(arguments: list[str]) -> object:
+    from cyclopts import CycloptsError
+
+    try:
+        return build()(_prepared(arguments), exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        about = f"segue {arguments[0]}" if arguments[:1] and arguments[0] in COMMANDS else "segue"
+        hint = (
+            " Quote the task, and put the agent's options after --." if about == "segue run" else ""
+        )
+        raise UsageError(f"{str(error).rstrip('.')}.{hint} See `{about} --help`.") from None
 
 
 def _prepared(arguments: list[str]) -> list[str]:

@@ -2,7 +2,8 @@
 
 from dataclasses import asdict
 
-from segue.cli.options import Json, print_json
+from segue.cli.options import Json
+from segue.cli.printing import print_json
 from segue.hosts.every import HOSTS
 from segue.runs import knowledge, scope
 from segue.store.home import Home

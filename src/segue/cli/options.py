@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import json
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -79,5 +78,11 @@ ClaudeArgs = Annotated[
 ]
 
 
-def print_json(value: object) -> None:
-    print(json.dumps(value, default=str))
+Query = Annotated[str, Parameter(help="Any text, or an id such as e12.", allow_leading_hyphen=True)]
+AllOfRepository = Annotated[bool, Parameter(help="Search every run of this repository.")]
+AllRuns = Annotated[bool, Parameter(help="Show every run, not only the newest.")]
+Here = Annotated[bool, Parameter(help="Only this repository's.")]
+Budget = Annotated[str | None, Parameter(help="The most characters.", metavar="CHARS")]
+WriteNote = Annotated[
+    bool, Parameter(help="If there is no fresh note, have a small model write one.")
+]

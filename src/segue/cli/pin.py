@@ -4,7 +4,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from segue.cli.options import Json, print_json
+from segue.cli.options import Json
+from segue.cli.printing import print_json
 from segue.display import one_line, visible
 from segue.hosts.every import HOSTS
 from segue.memory.redaction import clean

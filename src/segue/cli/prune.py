@@ -6,7 +6,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from segue import config, limits
-from segue.cli.options import Json, print_json
+from segue.cli.options import Json
+from segue.cli.printing import print_json
 from segue.display import count
 from segue.errors import SegueError, UsageError
 from segue.hosts.every import HOSTS

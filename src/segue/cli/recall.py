@@ -1,12 +1,12 @@
 """`segue recall`"""
 
+from __future__ import annotations
+
 from dataclasses import asdict
-from typing import Annotated
 
-from cyclopts import Parameter
-
+from segue import cli
 from segue.cli import bars
-from segue.cli.options import Json, RunName, Transcript, print_json
+from segue.cli.printing import print_json
 from segue.display import count
 from segue.hosts.every import HOSTS
 from segue.memory import recall
@@ -15,13 +15,11 @@ from segue.store.home import Home
 
 
 def command(
-    *query: Annotated[
-        str, Parameter(help="Any text, or an id such as e12.", allow_leading_hyphen=True)
-    ],
-    all: Annotated[bool, Parameter(help="Search every run of this repository.")] = False,
-    transcript: Transcript = None,
-    run: RunName = None,
-    json: Json = False,
+    *query: cli.options.Query,
+    all: cli.options.AllOfRepository = False,
+    transcript: cli.options.Transcript = None,
+    run: cli.options.RunName = None,
+    json: cli.options.Json = False,
 ) -> None:
     home, words = Home.locate(), " ".join(query)
     if all:

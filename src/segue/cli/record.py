@@ -5,7 +5,8 @@ from typing import Annotated, cast
 
 from cyclopts import App, Parameter
 
-from segue.cli.options import Json, WorkflowFile, print_json
+from segue.cli.options import Json, WorkflowFile
+from segue.cli.printing import print_json
 from segue.display import one_line
 from segue.errors import UsageError
 from segue.hosts.every import HOSTS

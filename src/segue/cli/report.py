@@ -6,7 +6,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from segue.cli.options import Json, RunName, Since, print_json
+from segue.cli.options import Json, RunName, Since
+from segue.cli.printing import print_json
 from segue.display import count, one_line
 from segue.operations import reporting
 from segue.report import terminal

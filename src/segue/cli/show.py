@@ -5,7 +5,8 @@ import sys
 from dataclasses import asdict
 from datetime import datetime
 
-from segue.cli.options import Json, RunName, print_json
+from segue.cli.options import Json, RunName
+from segue.cli.printing import print_json
 from segue.cli.tables import print_table
 from segue.display import count, duration, one_line, tokens
 from segue.gauge import chart

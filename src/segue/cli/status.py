@@ -1,10 +1,13 @@
 """`segue status`"""
 
+from __future__ import annotations
+
 import os
 import sys
 from dataclasses import asdict
 
-from segue.cli.options import Criticality, Json, RunName, Transcript, Window, print_json
+from segue import cli
+from segue.cli.printing import print_json
 from segue.display import tokens
 from segue.gauge import bar, tiers
 from segue.gauge.reading import Reading
@@ -15,11 +18,11 @@ from segue.session.state import Session
 
 def command(
     *,
-    transcript: Transcript = None,
-    run: RunName = None,
-    window: Window = None,
-    criticality: Criticality = None,
-    json: Json = False,
+    transcript: cli.options.Transcript = None,
+    run: cli.options.RunName = None,
+    window: cli.options.Window = None,
+    criticality: cli.options.Criticality = None,
+    json: cli.options.Json = False,
 ) -> None:
     measured = operation.measure(transcript, run, window=window, criticality=criticality)
     if json:

@@ -6,7 +6,8 @@ import shutil
 import sys
 
 from segue import config
-from segue.cli.options import ForProject, Json, print_json
+from segue.cli.options import ForProject, Json
+from segue.cli.printing import print_json
 from segue.display import visible
 from segue.hosts.claude import places
 from segue.hosts.claude.setup import install

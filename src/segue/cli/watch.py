@@ -6,7 +6,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from segue import config
-from segue.cli.options import Json, Supervision, Workflow, print_json
+from segue.cli.options import Json, Supervision, Workflow
+from segue.cli.printing import print_json
 from segue.cli.progress import Display
 from segue.gauge import tiers
 from segue.hosts.claude.drivers import tmux

@@ -7,7 +7,8 @@ from cyclopts import App, Parameter
 
 from segue import config
 from segue.cli import record
-from segue.cli.options import Criticality, Json, WorkflowFile, print_json
+from segue.cli.options import Criticality, Json, WorkflowFile
+from segue.cli.printing import print_json
 from segue.display import one_line
 from segue.hosts.every import HOSTS
 from segue.runs import workflows

@@ -251,5 +251,9 @@ class Ledger:
         ).fetchone()
         return int(row[0]) if row else 0
 
+    @property
+    def cursors(self) -> dict[str, int]:
+        return dict(self.db.execute("SELECT path, offset FROM cursors").fetchall())
+
     def move_cursor(self, path: str, offset: int) -> None:
         self.db.execute("REPLACE INTO cursors VALUES (?, ?)", (whole(path), offset))

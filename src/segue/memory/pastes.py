@@ -2,8 +2,11 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
-_VARYING = re.compile(r"\w*\d\w*")
+_VARYING = re.compile(r"\b[^\W\d]*+\d\w*")
 _PRINTED = re.compile(r"(?!(?:\d{1,2}[.)]|[-*•]) )\S*?(?:[\d/\\_=|\[\]{}()<>#$+-]|\w[.:]\w)", re.A)
 """A first word that is more like a program's than a person's."""
 _LEAST_LINES = 8
@@ -59,57 +62,72 @@ def _kinds(lines: list[str]) -> list[int]:
     counts, padded = Counter(starts), ["", *lines, ""]
 
     def kind(i: int, line: str) -> int:
-        if not line.strip():
+        if counts[starts[i]] > 2 or not line.strip():
             return _BULK
-        if not (padded[i].strip() or padded[i + 2].strip()) and counts[starts[i]] <= 2:
+        if not (padded[i].strip() or padded[i + 2].strip()):
             return _TYPED
-        if counts[starts[i]] > 2 or line.startswith((" ", "\t")):
+        if line.startswith((" ", "\t")):
             return _BULK
         return _ODD if _PRINTED.match(line[:60]) else _TYPED
 
     kinds = [kind(i, line) for i, line in enumerate(lines)]
     # In a uniform log, any line that differs may have been typed.
-    few = kinds.count(_ODD) <= 5
-    return [
-        _TYPED if i in (0, len(kinds) - 1) or (few and k == _ODD) else k
-        for i, k in enumerate(kinds)
-    ]
+    if 0 < kinds.count(_ODD) <= 5:
+        kinds = [_TYPED if kind == _ODD else kind for kind in kinds]
+    kinds[0] = kinds[-1] = _TYPED
+    return kinds
+
+
+class _Paste(NamedTuple):
+    lines: list[str]
+    kinds: list[int]
+    by_worth: list[int]
+    typed_size: int
+
+
+@lru_cache(maxsize=2)
+def _studied(text: str) -> _Paste:
+    """A brief tries many sizes of one text."""
+    lines = text.splitlines()
+    kinds = _kinds(lines) if len(lines) >= _LEAST_LINES else []
+    typed = (line for line, kind in zip(lines, kinds, strict=False) if kind == _TYPED)
+    return _Paste(lines, kinds, _by_worth(kinds), sum(len(line) + 6 for line in typed))
 
 
 def typed_size(text: str) -> int:
     """The size of an excerpt that has all that looks typed; 0 unless the most of it is pasted."""
-    lines = text.splitlines()
-    if len(lines) < _LEAST_LINES:
-        return 0
-    pairs = zip(lines, _kinds(lines), strict=True)
-    size = sum(len(line) + 6 for line, kind in pairs if kind == _TYPED)
+    size = _studied(text).typed_size
     return min(size, _MOST_TYPED) if size < len(text) / 2 else 0
 
 
 def excerpt(text: str, size: int, name: str) -> str:
     """Like `ends`, for a paste: lines that differ from the bulk are kept, wherever they are."""
-    lines = text.splitlines()
-    if len(text) <= size + 80 or len(lines) < _LEAST_LINES:
+    lines, kinds, by_worth, typed = _studied(text)
+    if len(text) <= size + 80 or not kinds:
         return ends(text, size, name)
-    kinds, last = _kinds(lines), len(lines) - 1
-    are_whole = sum(len(lines[i]) + 6 for i in range(last + 1) if kinds[i] == _TYPED) <= size
     kept: dict[int, str] = {}
     room = size
-    for i in sorted(range(len(lines)), key=lambda i: (kinds[i], min(i, last - i))):
-        line = lines[i] if are_whole and kinds[i] == _TYPED else ends(lines[i], size // 2, name)
+    for i in by_worth:
+        is_whole = typed <= size and kinds[i] == _TYPED
+        line = lines[i] if is_whole else ends(lines[i], size // 2, name)
         if len(line) + 6 <= room:
             kept[i] = line
             room -= len(line) + 6
         elif room < 40 or kinds[i] == _BULK:
             break
     shown, pointer = [], _gap(len(text) - sum(map(len, kept.values())), name)
-    for i in range(len(lines)):
-        if i in kept:
-            shown.append(kept[i])
-        elif i == 0 or i - 1 in kept:
-            shown.append(pointer)
+    for i in sorted({0, *kept, *(i + 1 for i in kept)} - {len(lines)}):
+        shown.append(kept.get(i, pointer))
+        if i not in kept:
             pointer = "[…]"
     return "\n".join(shown)
+
+
+def _by_worth(kinds: list[int]) -> list[int]:
+    """The lines of each kind in turn, from the two ends inward."""
+    numbers = range(len(kinds))
+    inward = list(chain.from_iterable(zip(numbers, reversed(numbers), strict=True)))
+    return sorted(inward[: len(kinds)], key=kinds.__getitem__)
 
 
 def _gap(size: int, name: str) -> str:

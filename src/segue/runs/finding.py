@@ -10,7 +10,7 @@ from segue import files
 from segue.config import Config
 from segue.errors import SegueError
 from segue.host import Hosts
-from segue.runs import measure, project, recording, scope
+from segue.runs import measure, scope
 from segue.runs.run import STORE_FAULTS, Run, each_run, ids, last_active, named_id
 from segue.runs.tracking import Tracked
 from segue.session import events as ev
@@ -95,6 +95,8 @@ def session(home: Home, hosts: Hosts, path: str | None = None, run: str | None =
         if not newest or (is_here and last_active(home, latest) >= os.path.getmtime(newest)):
             return last
     if not newest:
+        from segue.runs import project  # Slow to import, and seldom needed.
+
         newest = _newest_of(hosts, project.top(os.getcwd()))
     if newest:
         return _known(home, hosts, _session_of(hosts, newest)) or _bare(home, hosts, newest)
@@ -118,7 +120,10 @@ def _known(home: Home, hosts: Hosts, name: str) -> Tracked | None:
 def find_again(tracked: Tracked) -> bool:
     """Give a session whose state is lost its run back, if any run knows of it."""
     home, name = tracked.home, tracked.session.id
-    for candidate in ids(home):
+    others = {
+        m.run for m in scope.members(home, tracked.hosts) if m.sessions and name not in m.sessions
+    }
+    for candidate in (run for run in ids(home) if run not in others):
         found = ev.Assigned(candidate, "", prompted=True)
         try:
             with Run(home, tracked.hosts, candidate, wait=0.2) as run:
@@ -177,6 +182,8 @@ def settle(tracked: Tracked, flags: dict[str, Any] | None = None) -> Config:
 
 def run_of(tracked: Tracked, seconds: float = float("inf")) -> Run:
     """The session's run, up to date, to be read. For a bare transcript, one in memory."""
+    from segue.runs import recording  # Slow to import, and a reading does without.
+
     session = tracked.session
     if not session.run:
         return recording.of_transcript(tracked.home, tracked.hosts, session.identity.transcript)

@@ -132,7 +132,7 @@ def overview(run: Run) -> Overview:
     fill, window = fills[-1].numbers[:2] if fills else (None, None)
     if (state := _state(run)) == "running":
         with contextlib.suppress(sqlite3.OperationalError):  # The store may be read-only.
-            recording.update_costs(run)
+            recording.update_costs(run, run.unsettled())
         fill = finding.last_session(run).look().measured or fill
     return Overview(
         run=run.id,

@@ -11,7 +11,7 @@ from segue.host import Hosts
 from segue.memory import digest
 from segue.memory.intake import Intake
 from segue.runs import forks, notes
-from segue.runs.run import Run, logged
+from segue.runs.run import Run, Stint, logged
 from segue.session import saved
 from segue.store import forgotten
 from segue.store.home import Home
@@ -27,7 +27,8 @@ def catch_up(run: Run, seconds: float = float("inf")) -> None:
             catch_up(origin)
             forks.inherit(run, origin, fork.until)
     run.unread = []
-    for session, found in run.transcripts():
+    unsettled = run.unsettled()
+    for session, found in unsettled:
         transcripts = run.hosts.of_transcript(found).transcripts
         for path in transcripts.with_subagents(found) if found else ():
             try:
@@ -36,7 +37,7 @@ def catch_up(run: Run, seconds: float = float("inf")) -> None:
             except PermissionError:
                 run.unread.append(f"{path}, which Segue may not read")
     _enter_notes(run)
-    update_costs(run)
+    update_costs(run, unsettled)
 
 
 def caught_up(open_run: Callable[[bool], Run], seconds: float = float("inf")) -> Run:
@@ -91,9 +92,9 @@ def gaps(run: Run) -> list[str]:
     return found + digest.gaps(run.ledger)
 
 
-def update_costs(run: Run) -> None:
+def update_costs(run: Run, sessions: list[tuple[Stint, str]]) -> None:
     """The status line is told a session's cost as it grows, and the transcript at its end."""
-    for stint, transcript in run.transcripts():
+    for stint, transcript in sessions:
         session = saved.load(run.home, stint.id)
         written = run.hosts.of_transcript(transcript).transcripts.cost(transcript)
         cost = max(session.meter.cost if session else 0, written)

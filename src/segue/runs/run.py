@@ -25,6 +25,8 @@ from segue.store import database, forgotten, signals
 from segue.store.home import Home, is_name
 
 STORE_FAULTS = (OSError, sqlite3.Error, SegueError)
+_LATELY = 20
+"""A background agent can write to a session's folder for several contexts after its end."""
 _FREE_TEXT = ("name", "flags", "claude_args", "codex_args", "reason", "result", "denied")
 Mode = Literal["assisted", "headless", "tty", "watch"]
 Outcome = Literal[
@@ -249,6 +251,19 @@ class Run:
     def transcripts(self) -> Iterator[tuple[Stint, str]]:
         """Each session, with its transcript if that is still there."""
         return ((one, self.hosts.find_transcript(one.id, one.transcript)) for one in self.sessions)
+
+    def unsettled(self) -> list[tuple[Stint, str]]:
+        """Like `transcripts`, without the old sessions that have been read to their end."""
+        sessions, read = self.sessions, self.ledger.cursors
+
+        def is_read(path: str) -> bool:
+            return path in read and (
+                not os.path.exists(path) or os.path.getsize(path) == read[path]
+            )
+
+        old = [one for one in sessions[:-_LATELY] if not is_read(one.transcript)]
+        open_to_news = (*old, *sessions[-_LATELY:])
+        return [(one, self.hosts.find_transcript(one.id, one.transcript)) for one in open_to_news]
 
     @property
     def cost(self) -> float:

@@ -16,10 +16,12 @@ from segue.runs.run import ids, last_active
 from segue.runs.tracking import Tracked
 from segue.session import saved
 from segue.session.state import Session
+from segue.store.cache import Cache
 from segue.store.home import Home
 from segue.upkeep import repair
 
 RECENT_SECONDS = 86_400
+_ALWAYS_CHECKED = 20
 _REPAIR = "`segue doctor --repair` mends that."
 
 
@@ -68,8 +70,8 @@ class Doctor:
         own: dict[str, list[Session]] = {name: [] for name in names}
         for session in saved.of_runs(self.home, names):
             own[session.run].append(session)
-        faults += [fault for name in sorted(names) for fault in self._database(name, own[name])]
-        faults += self._sessions()
+        faults += self._databases(own)
+        faults += self._sessions({one.id for sessions in own.values() for one in sessions})
         log = Path(self.home.path("errors.log"))
         if self.repairs and faults and log.exists() and all(f.state == "note" for f in faults):
             log.replace(f"{log}.1")  # Its errors came from what is now mended.
@@ -83,14 +85,24 @@ class Doctor:
         elif paths:
             yield Finding("problem", f"{paths[0]} is read-only.", _REPAIR)
 
-    def _sessions(self) -> Iterator[Finding]:
-        lost = repair.lost_sessions(self.home, self.hosts)
+    def _sessions(self, sound: set[str]) -> Iterator[Finding]:
+        lost = repair.lost_sessions(self.home, self.hosts, sound)
         what = f"The state of {count(len(lost), 'session')} in {self.home.path('sessions')}"
         if lost and self.repairs:
             repair.replace_sessions(self.home, self.hosts, lost)
             yield Finding("note", f"{what} is rebuilt.")
         elif lost:
             yield Finding("problem", f"{what} is missing or damaged.", _REPAIR)
+
+    def _databases(self, own: dict[str, list[Session]]) -> Iterator[Finding]:
+        """An older run that was sound and has not changed is checked again only by a repair."""
+        sound, latest = Cache(self.home, "sound"), ids(self.home)[:_ALWAYS_CHECKED]
+        for name in sorted(own):
+            if self.repairs or name in latest or not sound.get(name):
+                faults = list(self._database(name, own[name]))
+                sound.put(name, not faults)
+                yield from faults
+        sound.save()
 
     def _database(self, run: str, own: list[Session]) -> Iterator[Finding]:
         try:

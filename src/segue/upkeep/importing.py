@@ -127,7 +127,7 @@ def _read(run: Run, source: Source) -> None:
     before, intake = ledger.size, Intake(ledger, session, notes=True)
     for path in host.transcripts.with_subagents(source.path):
         intake.read(path, host.transcripts.rows)
-    recording.update_costs(run)
+    recording.update_costs(run, run.unsettled())
     if ledger.size > before or not run.sessions[0].ending:
         _close(run, tracked, ledger.last_time or os.path.getmtime(source.path))
 

@@ -75,7 +75,8 @@ def is_live(home: Home, hosts: Hosts, name: str) -> bool:
         return isinstance(error, sqlite3.OperationalError)
 
 
-def remove(home: Home, names: set[str]) -> None:
+def remove(home: Home, names: set[str], sessions: set[str] | None = None) -> None:
+    """`sessions` are all those of the runs, where that is known."""
     for name in names:
         shutil.rmtree(home.run(name), ignore_errors=True)
     if names:
@@ -84,7 +85,7 @@ def remove(home: Home, names: set[str]) -> None:
             known = cache.Cache(home, path.stem)
             known.drop(names)
             known.save()
-    sessions = {session.id for session in saved.of_runs(home, names)}
+    sessions = sessions or {session.id for session in saved.of_runs(home, names)}
     for session in sessions:
         for own in Path(home.path("sessions")).glob(f"{session}.*"):
             own.unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import sqlite3
@@ -15,14 +16,15 @@ from segue import files
 from segue.errors import SegueError
 from segue.host import Hosts
 from segue.memory.ledger import Ledger
-from segue.runs import finding, recording
-from segue.runs.run import Run, each_run
+from segue.runs import finding, recording, scope
+from segue.runs.run import Run
 from segue.runs.tracking import Tracked
 from segue.session import saved
 from segue.session.state import Session
 from segue.store import database, forgotten
 from segue.store.home import Home
 
+_WRITTEN = ("runs", "sessions", "hosts", "repositories", "cache")
 _MOST_MISSING = 5000
 """After this many unreadable rows in a row, a table is taken to have ended."""
 
@@ -36,11 +38,20 @@ class Locked(SegueError):
 
 
 def read_only(home: Home) -> list[Path]:
-    root = Path(home.root)
-    inside = (path for part in ("runs", "sessions", "hosts") for path in root.glob(f"{part}/**/*"))
-    paths = (root, *root.glob("*"), *inside) if root.is_dir() else ()
-    own = (path for path in paths if path.name != "config.toml" and not path.is_symlink())
-    return [path for path in own if path.exists() and not path.stat().st_mode & 0o200]
+    def inside(folder: str, *, deep: bool) -> Iterator[str]:
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name != "config.toml" and not entry.is_symlink():
+                    yield entry.path
+                    if entry.is_dir() and (deep or entry.name in _WRITTEN):
+                        yield from inside(entry.path, deep=True)
+
+    def is_read_only(path: str) -> bool:
+        with contextlib.suppress(OSError):
+            return not os.stat(path).st_mode & 0o200
+        return False
+
+    return [Path(one) for one in (home.root, *inside(home.root, deep=False)) if is_read_only(one)]
 
 
 def without_database(home: Home) -> set[str]:
@@ -50,12 +61,11 @@ def without_database(home: Home) -> set[str]:
     return {one.run for one in saved.of_runs(home, bare) if one.identity.registered}
 
 
-def lost_sessions(home: Home, hosts: Hosts) -> list[str]:
+def lost_sessions(home: Home, hosts: Hosts, sound: set[str]) -> list[str]:
     """The sessions whose state is damaged, or is missing although a run knows of them."""
     sessions = {path.stem for path in Path(home.path("sessions")).glob("*.json")}
-    for run in each_run(home, hosts):
-        sessions.update(session.id for session in run.sessions)
-    return [name for name in sorted(sessions) if saved.load(home, name) is None]
+    sessions.update(name for member in scope.members(home, hosts) for name in member.sessions)
+    return [name for name in sorted(sessions - sound) if saved.load(home, name) is None]
 
 
 def replace_sessions(home: Home, hosts: Hosts, names: list[str]) -> None:

@@ -55,7 +55,7 @@ class ClaudeCode:
     def session_in(self, pid: int) -> str:
         from segue.hosts.claude import live
 
-        return found.session if (found := live.of_process(pid)) else ""
+        return found.session if pid and (found := live.of_process(pid)) else ""
 
     def ask(self, question: Question, cancelled: Callable[[], bool]) -> Written:
         from segue.hosts.claude import asking

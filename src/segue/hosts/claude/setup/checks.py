@@ -113,7 +113,7 @@ class Checks:
             answer = _run(self.hook_command, given | {"hook_event_name": "PostToolBatch"})
         finally:
             if probed := saved.load(self.home, session):
-                pruning.remove(self.home, {probed.run})
+                pruning.remove(self.home, {probed.run}, {session})
             transcript.unlink(missing_ok=True)
         if "Segue:" in answer and "%" in shown:
             yield Finding("ok", "the hook and the status line both answer")

@@ -20,9 +20,11 @@ class Copies:
     def __init__(self, path: str, offset: int = 0) -> None:
         self._path = path
         self._originals: dict[str, Raw] = {}
+        self._boundary: int | None = None
+        """Where the last cut is, until a response has followed it."""
         for line, distance in itertools.islice(lines.lines_backwards(path, offset), _REACH):
             if any(map(_is_boundary, edge.objects(line) if b"compact_boundary" in line else ())):
-                self._look_before(offset - distance + 1)
+                self._boundary = offset - distance + 1
                 break
             if b'"usage"' in line and any(map(_is_new_response, edge.objects(line))):
                 break
@@ -30,11 +32,15 @@ class Copies:
     def has(self, raw: Raw, start: int) -> bool:
         """Each row is to be shown in its turn."""
         if _is_boundary(raw):
-            self._look_before(start)
-        elif _is_new_response(raw):
-            self._originals = {}
-        elif self._originals and (original := self._originals.get(_mark(raw))):
-            return bool(original["uuid"] != raw.get("uuid"))
+            self._boundary, self._originals = start, {}
+        elif self._boundary is not None and raw.get("type") in ("user", "assistant"):
+            if raw.get("isCompactSummary") or _is_new_response(raw):
+                self._boundary = None  # The host's own compaction makes no copies.
+                return False
+            if not self._originals:
+                self._look_before(self._boundary)
+            original = self._originals.get(_mark(raw))
+            return original is not None and original["uuid"] != raw.get("uuid")
         return False
 
     def _look_before(self, start: int) -> None:

@@ -178,15 +178,16 @@ def _response(row: str, message: dict[str, Any]) -> Iterator[Fact]:
             yield from tools.call(block, response)
 
 
-def last_rows(path: str) -> Iterator[dict[str, Any]]:
+def last_rows(path: str, holding: bytes = b"") -> Iterator[dict[str, Any]]:
     """The newest first."""
     for line, _ in itertools.islice(lines.lines_backwards(path), 200):
-        yield from (row for row in reversed(edge.objects(line)) if not row.get("isSidechain"))
+        found = reversed(edge.objects(line)) if holding in line else ()
+        yield from (row for row in found if not row.get("isSidechain"))
 
 
 def cost(path: str) -> float:
     """The host writes this down when a session is cleared or closed."""
-    states = (row for row in last_rows(path) if row.get("type") == "cost-state")
+    states = (row for row in last_rows(path, b"cost-state") if row.get("type") == "cost-state")
     return edge.number(next(states, {}).get("totalCostUSD"))
 
 

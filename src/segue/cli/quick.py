@@ -1,0 +1,33 @@
+"""The commands that are run all day, without the library that would double their start-up.
+
+Only a plain command line is taken here. Any other, and so every mistake, is left to the library.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+
+_TAKE_WORDS = {"status": False, "list": False, "brief": False, "recall": True}
+
+
+def parse(arguments: list[str]) -> Callable[[], object] | None:
+    name, *rest = arguments or [""]
+    if name not in _TAKE_WORDS:
+        return None
+    command = import_module(f"segue.cli.{name}").command
+    flags = {"--" + option.replace("_", "-"): option for option in command.__kwdefaults__}
+    words, given = [], dict[str, object]()
+    while rest:
+        word = rest.pop(0)
+        if option := flags.pop(word, None):
+            if command.__kwdefaults__[option] is False:
+                given[option] = True
+            elif rest and not rest[0].startswith("-"):
+                given[option] = rest.pop(0)
+            else:
+                return None
+        elif _TAKE_WORDS[name] and not word.startswith("-"):
+            words.append(word)
+        else:
+            return None
+    return partial(command, *words, **given)
