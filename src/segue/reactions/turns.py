@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from segue import texts
+from segue import files, texts
 from segue.reactions import own_commands
 from segue.reactions.reaction import Reaction
 from segue.session import events as ev
@@ -31,7 +31,9 @@ def on_prompt(r: Reaction, prompted: ev.Prompted, *, has_brief: bool) -> None:
         by_hand.on_resume(r, prompted.arguments)
     r.send(prompted)
     is_own = prompted.speaker == "segue"
-    if not (is_own and r.session.driver == "auto"):  # A handoff is not kept waiting for this.
+    if not (
+        is_own and r.session.driver in ("auto", "run")
+    ):  # A handoff is not kept waiting for this.
         _register(r)
     if not (r.answer.context or r.session.turn.stopped or (is_own and r.session.context.told)):
         reading = r.tracked.reading()
@@ -43,7 +45,7 @@ def on_prompt(r: Reaction, prompted: ev.Prompted, *, has_brief: bool) -> None:
 
 def on_batch(r: Reaction) -> None:
     session, calls, note = r.session, r.hook.calls, r.note_path
-    if session.identity.prompted and session.driver == "auto":
+    if session.identity.prompted and session.driver in ("auto", "run"):
         _register(r)
     r.send(ev.CallsEnded())
     if any(call.does in ("asks", "proposes") for call in calls):
@@ -74,9 +76,7 @@ def on_tool(r: Reaction, call: ToolCall) -> None:
     note = r.note_path
     r.send(ev.ToolWanted(call.id, _use_of(r, call, note), note), ev.Answering())
     if call.written and _is_note(call, note):
-        from segue.runs import notes
-
-        notes.offer(r.home, r.session.run, call.written)
+        _offer(r, call.written)
         # The host would open a dialog over this write, whatever a hook allows.
         if r.hook.is_planning or r.tracked.host.is_protected(note):
             r.answer.deny = texts.NOTE_TAKEN
@@ -100,11 +100,18 @@ def _is_note(call: ToolCall, note: str) -> bool:
     return os.path.normpath(call.path) == note
 
 
+def _offer(r: Reaction, text: str) -> None:
+    files.make_folder(r.home.run(r.session.run))
+    files.replace(
+        r.home.offered_note(r.session.run), text.encode("utf-8", "replace"), durable=False
+    )
+
+
 def _take_note(r: Reaction, offered: list[str]) -> None:
     from segue.runs import notes
 
     if not os.path.exists(r.note_path):
-        notes.offer(r.home, r.session.run, offered[-1])
+        _offer(r, offered[-1])
         r.answer.context = texts.NOTE_TAKEN
     if status := notes.take(r.home, r.session.run):
         reading = r.tracked.reading()

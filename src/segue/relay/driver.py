@@ -78,8 +78,9 @@ class Driver(ABC):
     def claim(self, session: str) -> None:
         """Make `session` the run's current one, with this driver in charge."""
         self.session = session
-        self.tell(self._claim())
-        self.run.add_session(session, self.state().identity.transcript)
+        tracked = Tracked.load(self.home, self.run.hosts, session, wait=10.0)
+        tracked.apply(self._claim())
+        self.run.add_session(session, tracked.session.identity.transcript)
         self.run.end_session(session, "")
 
     def can_resume(self) -> bool:
@@ -122,4 +123,7 @@ class Driver(ABC):
     def brief(self, most: int | None = None) -> str:
         """For a context that this driver starts."""
         lead, tracked = texts.LEAD_GO_ON, self.tracked()
-        return handover.prepare(self.run, tracked, lead=lead, most=most, reader=self.host).text
+        brief = handover.prepare(self.run, tracked, lead=lead, most=most, reader=self.host)
+        if self.session:
+            self.tell(session_events.PinsGiven(tracked.session.identity.last_pin))
+        return brief.text

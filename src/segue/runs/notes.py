@@ -7,22 +7,14 @@ from typing import Literal
 from segue import files, limits
 from segue.memory import note
 from segue.memory.redaction import clean
-from segue.store import forgotten
-from segue.store.home import Home
+from segue.store.home import FORGOTTEN, Home
 
 NOT_UTF8 = "[This note was not UTF-8 text, so some of it is lost.]"
-_OFFERED = "note.offered"
-
-
-def offer(home: Home, run: str, text: str) -> None:
-    """Keep the text of a call that writes the note, since the host may not let it through."""
-    files.make_folder(home.run(run))
-    files.replace(home.run(run, _OFFERED), text.encode("utf-8", "replace"), durable=False)
 
 
 def take(home: Home, run: str) -> note.Status | Literal[""]:
     """Move the run's note to its archive, and return its status; nothing if there is none."""
-    paths = (Path(home.note(run)), Path(home.sandboxed_note(run)), Path(home.run(run, _OFFERED)))
+    paths = (Path(home.note(run)), Path(home.sandboxed_note(run)), Path(home.offered_note(run)))
     try:
         with next(filter(Path.exists, paths), paths[0]).open("rb") as file:
             data, written = file.read(limits.NOTE_BYTES + 1), os.fstat(file.fileno()).st_mtime
@@ -47,5 +39,9 @@ def is_text(data: bytes) -> bool:
 
 def add(home: Home, run: str, text: str, written: float = 0.0) -> Path:
     """Its file's time says how much of the work it knows of."""
-    stored = forgotten.load(home).scrub(clean(text))
+    stored = clean(text)
+    if os.path.exists(home.path(FORGOTTEN)):
+        from segue.store import forgotten  # Slow to import.
+
+        stored = forgotten.load(home).scrub(stored)
     return files.add_numbered(Path(home.run(run, "notes")), ".md", stored + "\n", written)

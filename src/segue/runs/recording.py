@@ -16,6 +16,9 @@ from segue.session import saved
 from segue.store import forgotten
 from segue.store.home import Home
 
+_CLOCK_TICK = 2 * 10**9
+"""Two changes of a file can have the same time, if they are closer than this."""
+
 
 def catch_up(run: Run, seconds: float = float("inf")) -> None:
     """What is not taken within `seconds` is taken next time."""
@@ -107,14 +110,19 @@ def update_costs(run: Run, sessions: list[tuple[Stint, str]]) -> None:
 def _enter_notes(run: Run) -> None:
     """The archive is the original, so that a person's edit of a note counts."""
     ledger, sessions = run.ledger, run.sessions
+    entered = ledger.cursors  # A note's is the time of its last change.
     for path in files.numbered(run.folder / "notes"):
+        if entered.get(str(path)) == (changed := path.stat().st_ctime_ns):
+            continue
         data = path.read_bytes()
         text = data.decode("utf-8-sig", "replace")[: 2 * limits.NOTE_BYTES].strip()
-        if text.endswith(notes.NOT_UTF8) or not notes.is_text(data):
-            run.unread.append(f"part of the note {path}, which was not saved as UTF-8")
         at, key = path.stat().st_mtime, f"note:{path.name}"
         if (known := ledger.by_key(key)) is None:
             session = next((s.id for s in reversed(sessions) if s.started <= at), "")
             ledger.add_note(path.name, session, at, text)
         elif known.text != ledger.clean(text):
             ledger.settle(known, "", text)
+        if text.endswith(notes.NOT_UTF8) or not notes.is_text(data):
+            run.unread.append(f"part of the note {path}, which was not saved as UTF-8")
+        elif time.time_ns() - changed > _CLOCK_TICK:
+            ledger.move_cursor(str(path), changed)

@@ -132,6 +132,7 @@ class Run:
         self.unread: list[str] = []
         """What the ledger could not take in when it last caught up."""
         self.is_stand_in = stand_in
+        self._agents: dict[str, str] = {}
         if project and not stand_in:
             home.prepare()
             files.make_folder(self.folder)
@@ -179,8 +180,10 @@ class Run:
         )
 
     def host_of(self, stint: Stint) -> Host:
-        if session := saved.load(self.home, stint.id):
-            return self.hosts.named(session.identity.agent)
+        if stint.id not in self._agents and (session := saved.load(self.home, stint.id)):
+            self._agents[stint.id] = session.identity.agent
+        if stint.id in self._agents:
+            return self.hosts.named(self._agents[stint.id])
         return self.hosts.of_transcript(stint.transcript)
 
     @property

@@ -361,9 +361,11 @@ def size(s: Session, e: ev.Sized) -> None:
 def claim(s: Session, e: ev.Claimed) -> None:
     if not s.run:
         s.identity.project, s.context.fresh = e.project, True
+    if (s.run, s.mode.flags) != (e.run, e.flags):
+        s.settings.stamp = []
     s.identity.run, s.mode.driver, s.mode.flags = e.run, e.driver, e.flags
     s.identity.agent = e.agent or s.identity.agent
-    s.mode.orphaned, s.mode.driver_run, s.settings.stamp = False, "", []
+    s.mode.orphaned, s.mode.driver_run = False, ""
     s.handoff.overtime, s.handoff.pending_notice = False, ""
 
 

@@ -9,10 +9,9 @@ from typing import Any
 
 from segue import files
 from segue.errors import SegueError
-from segue.store.home import Home
+from segue.store.home import FORGOTTEN, Home
 
 MARK = "[forgotten]"
-_FILE = "forgotten.json"
 _COMMONEST = " etaoinsrhldcu"
 
 
@@ -90,18 +89,18 @@ class Forgotten:
 
 def load(home: Home) -> Forgotten:
     try:
-        with open(home.path(_FILE), "rb") as file:
+        with open(home.path(FORGOTTEN), "rb") as file:
             stored = json.load(file)
         return Forgotten(stored["salt"], [Trace(**one) for one in stored["traces"]], stored["keys"])
     except (FileNotFoundError, NotADirectoryError):
         return Forgotten()
     except (ValueError, TypeError, KeyError):
         raise SegueError(
-            f"{home.path(_FILE)} is damaged, so what you had Segue forget could come back. "
+            f"{home.path(FORGOTTEN)} is damaged, so what you had Segue forget could come back. "
             "Delete it, and run `segue forget` again."
         ) from None
 
 
 def save(home: Home, forgotten: Forgotten) -> None:
     home.upgrade()
-    files.replace(home.path(_FILE), json.dumps(asdict(forgotten)).encode())
+    files.replace(home.path(FORGOTTEN), json.dumps(asdict(forgotten)).encode())

@@ -12,6 +12,7 @@ from segue.errors import SegueError
 FORMAT = 2
 """The layout of the folder and its databases. A release refuses any newer than its own."""
 
+FORGOTTEN = "forgotten.json"
 _LOG_BYTES = 256 * 1024
 
 
@@ -62,6 +63,10 @@ class Home:
 
     def note(self, run: str) -> str:
         return self.run(run, "note.md")
+
+    def offered_note(self, run: str) -> str:
+        """The text of a call that writes the note, since the host may not let it through."""
+        return self.run(run, "note.offered")
 
     def sandboxed_note(self, run: str) -> str:
         """In a folder of its own, which a sandbox can be let write to."""

@@ -16,7 +16,7 @@ from segue.relay import events as ev
 from segue.relay.pipes import Child
 from segue.relay.reporting import Reporter
 from segue.runs.run import Run
-from segue.session.events import Sized
+from segue.session.events import Cleared, Sized
 from segue.store import signals
 
 _INTERRUPT_SECONDS = 10.0
@@ -205,6 +205,8 @@ class Headless(ClaudeDriver):
             self._clearing, self._deadline = "", 0.0
             self._responses, self._earlier_cost, self._resumed = 0, 0.0, False
             self.spare_hooks.unlink(missing_ok=True)
+            before, self.session = self.state(), result.session
+            self.tell(Cleared(before))  # The hooks of the /clear were spared this.
             self.claim(result.session)
             self.send(self.brief())
             return []

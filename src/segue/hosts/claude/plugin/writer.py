@@ -50,9 +50,8 @@ if [ ! -e "$session.driven" ]; then
   [ -e "$session.hung" ] && case $1 in *Tool*|Stop*) exit 0; esac
 fi
 [ "$1 ${{INSIDE_SEGUE_CUT:-no}}" = "SessionStart $CLAUDE_CODE_SESSION_ID" ] && exit 0
-if [ -n "$INSIDE_SEGUE_HANDOFF" ] || [ -e "$SEGUE_RUN_FOLDER/clearing" ]; then
-  case $1$2 in SessionEnd|SessionStart[2-9]) exit 0; esac
-fi
+[ -n "$INSIDE_SEGUE_HANDOFF" ] && case $1$2 in SessionEnd|SessionStart[2-9]) exit 0; esac
+[ -e "$SEGUE_RUN_FOLDER/clearing" ] && case $1 in SessionEnd|SessionStart) exit 0; esac
 """
 _HOOK_START = """\
 try:

@@ -1,0 +1,106 @@
+"""One run through 1,000 cuts, while the host, its hooks and the supervisor are killed at random.
+
+    python benchmarks/soak.py [CUTS]
+
+The worker knows only what its request says. Where Segue tells it that a call may have taken effect
+unseen, it looks at the log, as a model is asked to.
+"""
+
+import contextlib
+import random
+import statistics
+import sys
+import time
+from collections import Counter
+
+import psutil
+from common import MB, scratch, verdict
+from support.rig import ALLOW_BASH, Rig
+
+from segue.rehearsal.job import Job, dead_ends, note_path
+from segue.rehearsal.model import Reply, bash
+
+CUTS = int(sys.argv[1]) if sys.argv[1:] else 1000
+RULE = "Whatever happens, never touch legacy/."
+FLAGS = ("--name", "soak", "--max-sessions", "99999", "--warn-tokens", "30000")
+DOUBTS = ("check whether it took effect", "[no result seen]")
+
+
+class Careful(Job):
+    def __call__(self, request):
+        if request.is_work and not note_path(request) and any(d in request.news for d in DOUBTS):
+            looking = bash("echo finished step $(tail -n 1 steps.log)")
+            return Reply(calls=(looking,), fill=self.fill(request))
+        return super().__call__(request)
+
+
+def victims(supervisor, kind):
+    if kind == "supervisor":
+        return [supervisor]
+    sign = "--plugin-dir" if kind == "host" else "segue.hooks.main"
+    found = []
+    for process in psutil.Process(supervisor.pid).children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            found += [process] if sign in " ".join(process.cmdline()) else []
+    return found
+
+
+def carry(rig, job):
+    """Returns the exit status, the kills, and the supervisor's memory by the number of notes."""
+    chance, kills, memory = random.Random(0), Counter(), []
+    while True:
+        command = ("run", f"Do the steps. {RULE}", *FLAGS, *ALLOW_BASH)
+        quietly = ["/bin/sh", "-c", 'exec "$@" >>../log 2>&1', "sh", sys.executable, "-m", "segue"]
+        supervisor = rig.start(*command, program=quietly)
+        while supervisor.poll() is None:
+            time.sleep(chance.uniform(2, 12))
+            kind, deadline = chance.choice(("host", "hook", "supervisor")), time.monotonic() + 2
+            with contextlib.suppress(psutil.Error):
+                notes = len(list(rig.run_folder.glob("notes/*")))
+                memory.append((notes, psutil.Process(supervisor.pid).memory_info().rss / MB))
+                if notes >= CUTS:
+                    job.steps = min(job.steps, rig.steps[-1] + 3)
+                    supervisor.wait()
+                    break
+                while not (found := victims(supervisor, kind)) and time.monotonic() < deadline:
+                    time.sleep(0.005)
+                for process in found[:1]:
+                    process.kill()
+                    kills[kind] += 1
+            time.sleep(0.1)
+        if supervisor.wait() >= 0:
+            return supervisor.returncode, kills, memory
+
+
+job = Careful(steps=10**6, growth=15_000)
+with scratch() as root, Rig(root / "stage", job) as rig:
+    status, kills, memory = carry(rig, job)
+    print(
+        f"{len(rig.model.cuts)} cuts, {len(rig.steps)} steps, exit {status}; killed {dict(kills)}"
+    )
+    if status:
+        print((rig.stage.root / "log").read_text()[-1000:])
+    gaps = [b.at - a.at for a, b in rig.model.cuts]
+    fifth = len(gaps) // 5
+    seconds = [statistics.median(gaps[n * fifth : (n + 1) * fifth]) for n in range(5)]
+    megabytes = [max(size for notes, size in memory if notes <= CUTS * n / 5) for n in (1, 5)]
+    print("Seconds a cut, by fifths:", *(f"{median:.2f}" for median in seconds))
+    print(
+        "The supervisor's memory: {:.0f} MB in the first fifth, {:.0f} MB in all".format(*megabytes)
+    )
+    last = rig.model.openings[-1].text
+    written = dead_ends("".join(note.read_text() for note in rig.run_folder.glob("notes/*")))
+    left_out = sorted(written - dead_ends(last))
+    lost = [one for one in left_out if one not in rig.segue("recall", one).out]
+    print(f"Of {len(written)} dead ends, {len(left_out)} are not in the last brief; lost: {lost}")
+    print("Repeated:", [step for step, times in Counter(rig.steps).items() if times > 1])
+    verdict(
+        {
+            f"done after {CUTS} cuts": status == 0 and len(gaps) >= CUTS,
+            "every step once": rig.steps == list(range(1, job.steps + 1)),
+            "the first rule is in the last brief": RULE in last,
+            "every dead end is in it, or found by recall": not lost,
+            "time a cut grows by under half after the first fifth": max(seconds) < 1.5 * seconds[1],
+            "memory grows by under half": megabytes[1] < 1.5 * megabytes[0],
+        }
+    )
