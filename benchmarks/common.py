@@ -1,8 +1,10 @@
 """What the benchmarks share: scratch folders, synthetic transcripts and timed processes."""
 
 import contextlib
+import json
 import os
 import random
+import re
 import statistics
 import subprocess
 import sys
@@ -40,6 +42,23 @@ def transcript(path, size):
         made.tool("Edit", {"file_path": f"/src/m{chance.randrange(300)}.py"}, fill=60_000)
         made.reply("That part is done.", fill=60_000)
     return made.bash("true", fill=60_000)
+
+
+def imported_copy(folder, root):
+    """The folder's transcripts, where `segue import` finds them as those of the project `root`."""
+    projects = root / ".claude/projects/all"
+    projects.mkdir(parents=True)
+    here = b'"cwd":%s' % json.dumps(str(root)).encode()
+    for path in folder.glob("*.jsonl"):
+        moved = re.sub(rb'"cwd": ?"(?:[^"\\]|\\.)*"', here, path.read_bytes())
+        (projects / f"{path.stem.replace('.', '-')}.jsonl").write_bytes(moved)
+    return sorted(projects.iterdir())
+
+
+def from_npm(root, package):
+    quiet = ("--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", "--silent")
+    subprocess.run(["npm", "install", "--prefix", root / "peer", *quiet, package], check=True)
+    return root / "peer/node_modules"
 
 
 def timed(command, env, stdin=b"", cwd=None):

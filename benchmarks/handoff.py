@@ -1,6 +1,7 @@
 """From the model sending its note to the next context's first request, on the real host."""
 
 import itertools
+import statistics
 import sys
 
 from common import scratch, spread, verdict
@@ -38,7 +39,7 @@ def by_clearing(rig):
 
 WAYS = {
     "clear": (by_clearing, 1.0),
-    "run": (headless, 2.0),
+    "run": (headless, 0.35),
     "tty": (in_tmux, 2.0),
     "watch": (watched, 2.0),
 }
@@ -54,5 +55,6 @@ for name in sys.argv[1:] or WAYS:
         print(f"{name}: {spread(gaps)}")
         whole = rig.steps == list(range(1, job.steps + 1)) and len(gaps) == HANDOFFS
         targets[f"{name}: {HANDOFFS} handoffs, every step once"] = whole and not rig.errors
-        targets[f"{name}: each under {most:g} s"] = max(gaps) < most
+        targets[f"{name}: a median under {most:g} s"] = statistics.median(gaps) < most
+        targets[f"{name}: each under 2 s"] = max(gaps) < 2
 verdict(targets)

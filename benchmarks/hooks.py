@@ -11,7 +11,7 @@ import sys
 import time
 import venv
 
-from common import MB, environment, peak_megabytes, scratch, timed, transcript, verdict
+from common import MB, environment, from_npm, peak_megabytes, scratch, timed, transcript, verdict
 
 PEER = "get-shit-done-cc@1.42.3"
 SIZES = (1, 32, 1024)
@@ -21,11 +21,9 @@ OURS = ("hook", "status line")
 
 def peer(root, env):
     """It reads no transcript, only a small file that its own status line leaves."""
-    quiet = ("--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", "--silent")
-    subprocess.run(["npm", "install", "--prefix", root / "peer", *quiet, PEER], check=True)
     left = {"timestamp": int(time.time()) + 3600, "remaining_percentage": 70, "used_pct": 30}
     (root / "claude-ctx-peer.json").write_text(json.dumps(left))
-    script = root / "peer/node_modules/get-shit-done-cc/hooks/gsd-context-monitor.js"
+    script = from_npm(root, PEER) / "get-shit-done-cc/hooks/gsd-context-monitor.js"
     given = {"session_id": "peer", "cwd": str(root)}
     return ["node", str(script)], env | {"TMPDIR": str(root)}, json.dumps(given).encode()
 
@@ -75,7 +73,7 @@ targets = {"no hook logged an error": not failed}
 for name in OURS:
     costs = [cost[name, size] for size in SIZES]
     targets |= {
-        f"{name}: at most 2.5 bare interpreters": max(costs) <= 2.5,
+        f"{name}: under 2.0 bare interpreters": max(costs) < 2.0,
         f"{name}: faster than the peer": max(costs) < cost["peer", 0],
         f"{name}: varies by under 15% with size": max(costs) < 1.15 * min(costs),
         f"{name}: under 30 MB": max(memory[name, size] for size in SIZES) < 30,

@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from common import environment, scratch
+from common import environment, imported_copy, scratch
 
 QUESTIONS = {
     "Why did the pipeline look at main instead of my commit?": "checking the main branch",
@@ -70,12 +70,7 @@ def by_grep(words, files, *, needs_all):
 
 
 with scratch() as root:
-    folder = root / ".claude/projects/all"
-    folder.mkdir(parents=True)
-    for path in Path(sys.argv[1]).glob("*.jsonl"):
-        here = b'"cwd":%s' % json.dumps(str(root)).encode()
-        moved = re.sub(rb'"cwd": ?"(?:[^"\\]|\\.)*"', here, path.read_bytes())
-        (folder / path.name.replace(".", "-", path.name.count(".") - 1)).write_bytes(moved)
+    files = imported_copy(Path(sys.argv[1]), root)
 
     def segue(*arguments):
         command = [sys.executable, "-m", "segue", *arguments, "--json"]
@@ -88,7 +83,6 @@ with scratch() as root:
         hits = segue("recall", "--all", question)["hits"][:5]
         whole = [segue("recall", hit["id"])["hits"][0] for hit in hits]
         words = [word for word in re.findall(r"[\w-]+", question.lower()) if len(word) > 4]
-        files = sorted(map(str, folder.iterdir()))
         texts = (
             [hit["subject"] + hit["text"] for hit in whole],
             [hit["subject"] + hit["text"] for hit in hits],
