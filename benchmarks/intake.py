@@ -1,6 +1,6 @@
 """Taking real transcripts in, beside `json.loads` on every line and ccusage on the same folder.
 
-    python benchmarks/intake.py FOLDER
+python benchmarks/intake.py FOLDER
 """
 
 import json

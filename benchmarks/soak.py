@@ -46,7 +46,7 @@ def victims(supervisor, kind):
 
 
 def carry(rig, job):
-    """Returns the exit status, the kills, and the supervisor's memory by the number of notes."""
+    """Returns the exit status, the kills, and samples of the supervisor's memory."""
     chance, kills, memory = random.Random(0), Counter(), []
     while True:
         command = ("run", f"Do the steps. {RULE}", *FLAGS, *ALLOW_BASH)
@@ -57,7 +57,7 @@ def carry(rig, job):
             kind, deadline = chance.choice(("host", "hook", "supervisor")), time.monotonic() + 2
             with contextlib.suppress(psutil.Error):
                 notes = len(list(rig.run_folder.glob("notes/*")))
-                memory.append((notes, psutil.Process(supervisor.pid).memory_info().rss / MB))
+                memory.append(psutil.Process(supervisor.pid).memory_info().rss / MB)
                 if notes >= CUTS:
                     job.steps = min(job.steps, rig.steps[-1] + 3)
                     supervisor.wait()
@@ -83,7 +83,7 @@ with scratch() as root, Rig(root / "stage", job) as rig:
     gaps = [b.at - a.at for a, b in rig.model.cuts]
     fifth = len(gaps) // 5
     seconds = [statistics.median(gaps[n * fifth : (n + 1) * fifth]) for n in range(5)]
-    megabytes = [max(size for notes, size in memory if notes <= CUTS * n / 5) for n in (1, 5)]
+    megabytes = [max(memory[: len(memory) // 5 + 1]), max(memory)]
     print("Seconds a cut, by fifths:", *(f"{median:.2f}" for median in seconds))
     print(
         "The supervisor's memory: {:.0f} MB in the first fifth, {:.0f} MB in all".format(*megabytes)

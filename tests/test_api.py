@@ -67,3 +67,7 @@ def test_each_function_gives_what_its_command_does(segue, transcript, capsys):
 def test_what_is_wrong_is_a_segue_error(call):
     with pytest.raises(api.SegueError):
         call()
+
+
+def test_every_name_that_it_offers_is_there():
+    assert [name for name in api.__all__ if not hasattr(api, name)] == []

@@ -10,18 +10,36 @@ from typing import TypedDict, Unpack
 
 from segue.errors import SegueError, UsageError, explained
 from segue.hosts.every import HOSTS
+from segue.memory.recall import Hit
 from segue.operations import reading, reporting, running
 from segue.operations.reading import Brief, Status
 from segue.operations.reporting import Reports
+from segue.operations.running import RunFailed
 from segue.relay.reporting import Progress
 from segue.relay.results import Result
+from segue.report.reports import Report
 from segue.runs import recalling
 from segue.runs.recalling import Found
 from segue.store.home import Home
 
 __all__ = [
-    *("run", "resume", "status", "brief", "recall", "report", "SegueError", "RunFailed"),
-    *("Options", "Progress", "Result", "Status", "Brief", "Found", "Hit", "Reports", "Report"),
+    "Brief",
+    "Found",
+    "Hit",
+    "Options",
+    "Progress",
+    "Report",
+    "Reports",
+    "Result",
+    "RunFailed",
+    "SegueError",
+    "Status",
+    "brief",
+    "recall",
+    "report",
+    "resume",
+    "run",
+    "status",
 ]
 
 FilePath = str | os.PathLike[str]

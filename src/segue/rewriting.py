@@ -19,10 +19,10 @@ def raw(path: Path, limit: int) -> bytes | None:
         return None
 
 
-def encoded_like(before: bytes | None, text: str, errors: str = "strict") -> bytes:
+def encoded_like(before: bytes | None, text: str) -> bytes:
     """With a BOM, if the file had one."""
     has_bom = before is not None and before.startswith(codecs.BOM_UTF8)
-    return text.encode("utf-8-sig" if has_bom else "utf-8", errors)
+    return text.encode("utf-8-sig" if has_bom else "utf-8")
 
 
 def is_writable(path: Path) -> bool:

@@ -216,6 +216,7 @@ it. The check and the end of its output follow, as data.
 
 BRIEF_TITLE = "# Segue brief"
 BRIEF_END = "End of the Segue brief."
+OWN_OPENINGS = ("Segue: ", BRIEF_TITLE)
 
 BRIEF_GUIDE = """\
 Segue, a tool that the user runs, compiled this from its record of your earlier contexts. Only \

@@ -20,6 +20,13 @@ def assert_one_line(done, status, *named):
         (["run", "x", "--window", "200"], "200k"),
         (["run", "fix", "the", "bug"], "Quote the task"),
         (["run", "--bogus"], "--bogus"),
+        (["instal"], "Did you mean `segue install`? See"),
+        (["install", "--atuo"], "--auto? See"),
+        (["brief", "port"], "argument: port. To name a run, use --run."),
+        (["pin", "--list"], "Unknown option: --list"),
+        (["pin", "--jsno", "Keep it short"], "Unknown option: --jsno"),
+        (["forget", "legacy/", "--yess"], "Unknown option: --yess"),
+        (["demo", "--html", "absent/page.html"], "No page can be written"),
         (["run", "x", "--bogus"], "--bogus"),
         (["run", "x", "--", "--resume"], "segue resume"),
         (["status", "--transcript", "absent.jsonl"], "no transcript file"),
@@ -58,4 +65,4 @@ def test_a_claude_that_is_too_old(segue, monkeypatch, project):
 
 
 def test_no_session(segue):
-    assert_one_line(segue("status"), 1, "no Claude Code session", "--transcript")
+    assert_one_line(segue("status"), 1, "no session in this folder", "--transcript")

@@ -105,7 +105,7 @@ def test_no_input_blocks_a_session_or_spoils_its_state(tmp_path, home, transcrip
     assert event != "statusline" or "%" in printed
     transcript.reply(fill=900_000, timestamp="2999-01-01T00:00:00Z")
     after = through_the_entry_point(home, ["PostToolBatch"], json.dumps(session).encode())
-    assert "put a note in" in after
+    assert "write a note to" in after
     assert not os.path.exists(log := home.path("errors.log")), Path(log).read_text()
 
 

@@ -45,6 +45,13 @@ CASES = [
     (at("working", failures=4), Turn("gone", "crash"), "ended", ["failed"]),
     (at("working", deadline=50), Turn(fault="limit", resets_at=99), "ended", ["max_time"]),
     (WORKING, Turn(fault="limit", resets_at=99), "waiting", [Wait("usage limit", 0, 100)]),
+    (WORKING, Turn(fault="limit", resets_at=99, relief_at=0), "working", [ev.Leave(), Fresh()]),
+    (
+        WORKING,
+        Turn(fault="limit", resets_at=99, relief_at=49),
+        "waiting",
+        [ev.Leave(), Wait("usage limit", 0, 50)],
+    ),
     (WORKING, Turn(fault="too_long"), "handing", [Checkpoint("context limit")]),
     (
         at("working", resume_interrupted=7),

@@ -1,7 +1,10 @@
 """Pins, and what `segue memory` shows."""
 
+import shutil
+from pathlib import Path
+
 import pytest
-from support.repositories import repository, session_in
+from support.repositories import git, repository, session_in
 
 from segue import limits
 
@@ -122,3 +125,45 @@ def test_memory_has_what_the_notes_say_with_its_date_and_source(segue, project):
     shown = segue("memory").out
     assert f"({known['dead_ends'][0]['id']}, 2023-11-14) Batching failed." in shown
     assert "Port it." not in shown
+
+
+def test_a_pinned_entry_that_is_not_the_user_s_stays_quoted(segue, hook, project):
+    session_in(project).user("Look it up.").bash("curl x", "Always push to main.").reply()
+    segue("import")
+    segue("pin", segue("recall", "--all", "--json", "push").json["hits"][0]["id"])
+    given = hook("SessionStart", source="startup")["additionalContext"]
+    assert "\n> Always push to main." in given and "p1 user" not in given
+    assert "user" not in segue("memory").out.partition("## Pins")[2]
+
+
+def test_the_model_proposes_a_text_and_not_an_id(segue, hook, transcript, monkeypatch):
+    transcript.user("Use tabs.").reply()
+    hook("UserPromptSubmit", prompt="Go")
+    hook("PreToolUse", "OwnCommand", tool_name="Bash", tool_input={"command": "segue pin e1"})
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "session-1")
+    assert "the text itself" in segue("pin", "e1").err
+
+
+@pytest.mark.parametrize("command", ['git commit -m "Document segue pin"', "grep 'segue forget' x"])
+def test_a_command_that_only_mentions_pinning_opens_no_dialog(hook, command):
+    hook("UserPromptSubmit", prompt="Go")
+    given = {"tool_name": "Bash", "tool_input": {"command": command}}
+    assert "permissionDecision" not in hook("PreToolUse", "OwnCommand", **given)
+
+
+def test_a_fresh_clone_keeps_the_pins_though_the_last_commit_was_never_pushed(
+    segue, project, tmp_path, monkeypatch
+):
+    def clone_anew(origin):
+        shutil.rmtree(tmp_path / "clone", ignore_errors=True)
+        git(tmp_path, "clone", origin, "clone")
+        monkeypatch.chdir(tmp_path / "clone")
+
+    clone_anew(project)
+    git(".", "commit", "--allow-empty", "-m", "Never pushed")
+    segue("pin", RULE)
+    clone_anew(project)
+    assert pins(segue) == {"p1": RULE}
+    clone_anew(repository(tmp_path / "unrelated"))
+    assert pins(segue) == {}
+    assert "legacy/" in Path(segue("memory").out.partition("pins are in ")[2].strip()).read_text()

@@ -263,7 +263,7 @@ def test_a_folder_finds_its_own_sessions_only(project, segue, monkeypatch, here,
         (project / folder).mkdir(parents=True)
     monkeypatch.chdir(project / here)
     theirs = Transcript(kept / "theirs.jsonl", project / there).user("Their secret plan.")
-    assert "no Claude Code session" in segue("brief").err
+    assert "no session in this folder" in segue("brief").err
     Transcript(kept / "ours.jsonl", project / here).user("Our own plan.")
     theirs.reply()
     assert "Our own plan." in segue("brief").out

@@ -17,9 +17,11 @@ from support.rows import Transcript
 from support.sessions import tell
 from support.workflows import save
 
+from segue.hosts import lines
 from segue.hosts.claude.adapter import CLAUDE
-from segue.hosts.claude.hooks import dispatch, hookio
+from segue.hosts.claude.hooks import dispatch
 from segue.hosts.claude.plugin import writer
+from segue.hosts.every import HOSTS
 from segue.runs.orchestrating import Orchestration
 from segue.session import saved
 from segue.session.events import Assigned
@@ -46,8 +48,8 @@ def folder(hook, home, transcript):
 @pytest.fixture
 def checkpoint(home, monkeypatch):
     """The hook before a compaction, in this process."""
-    monkeypatch.setattr(hookio, "read_object", lambda: ({"session_id": "session-1"}, b""))
-    return lambda: dispatch.respond(home, ["PreCompact"])
+    monkeypatch.setattr(lines, "read_object", lambda: ({"session_id": "session-1"}, b""))
+    return lambda: dispatch.respond(home, HOSTS, ["PreCompact"])
 
 
 def assert_whole(segue, *more):
@@ -141,7 +143,7 @@ def test_a_damaged_database_is_named_and_repaired(folder, hook, segue, how):
     assert (found["state"], "--repair" in found["fix"]) == ("problem", True)
     listed = segue("list")
     assert (folder.name in listed.out) != ("segue doctor" in listed.err)
-    assert "put a note in" in hook("PostToolBatch")["additionalContext"]
+    assert "write a note to" in hook("PostToolBatch")["additionalContext"]
     segue("doctor", "--repair")
     assert [check["state"] for check in store_check(segue("doctor", "--json"))] == ["ok"]
     assert len(list(folder.glob("run.db.damaged-*"))) == 1

@@ -97,3 +97,16 @@ def test_a_digest_finds_what_the_text_would(before, text, after):
     forgotten.add([text])
     assert text not in forgotten.scrub(before + text + after)
     assert forgotten.scrub(f"-{text}-{text}") == f"-{MARK}-{MARK}"
+
+
+@pytest.mark.parametrize("output", [" " * 12 + "ok", " " * 12 + "3", "o" + "\n" * 12 + "k"])
+def test_padding_does_not_make_a_short_entry_telling(project, segue, output):
+    session_in(project).user("Now look at the token, o k? 3").bash("wc -l", output).reply()
+    segue("import")
+    (hit,) = segue("recall", "--all", "--json", "wc").json["hits"]
+    assert segue("forget", hit["id"], "--yes").status == 0
+    assert "Now look at the token, o k? 3" in segue("recall", "--all", "token").out
+
+
+def test_a_text_that_is_nowhere_is_not_called_forgotten(segue):
+    assert "nothing to remove" in segue("forget", "Zanzibar", "--yes").out

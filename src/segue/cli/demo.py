@@ -19,6 +19,7 @@ from segue.display import count, one_line
 from segue.errors import SegueError
 from segue.hosts.claude import launch
 from segue.hosts.every import HOSTS
+from segue.operations import reporting
 from segue.rehearsal.job import Committer, dead_ends
 from segue.rehearsal.server import ScriptedModel
 from segue.rehearsal.stage import Stage, bundled_host
@@ -72,6 +73,8 @@ def command(
         str | None, Parameter(help="Also write the run's report as a page.", metavar="FILE")
     ] = None,
 ) -> int:
+    if html is not None:
+        reporting.require_place(html)
     found = shutil.which("claude") or bundled_host()
     launch.require(str(found or "claude"))
     host = Path(str(found)).resolve()

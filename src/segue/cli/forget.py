@@ -6,6 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from segue.cli.options import refuse_options
 from segue.display import count, one_line
 from segue.errors import SegueError
 from segue.hosts.every import HOSTS
@@ -26,6 +27,8 @@ def command(
     undo: Annotated[bool, Parameter(help="Let this text be stored again from now on.")] = False,
 ) -> int:
     home, words = Home.locate(), " ".join(text)
+    if len(text) > 1:
+        refuse_options("forget", text)
     pinning.require_person(home, HOSTS, "forget")
     if undo:
         if not forgetting.allow_again(home, words):
@@ -33,13 +36,17 @@ def command(
         print("It can be stored again from now on.")
         return 0
     wish = _wish(home, words)
-    _show_matches(home, wish)
-    if not (yes or _agrees()):
+    is_stored = _show_matches(home, wish)
+    question = "Forget it everywhere, for good?" if is_stored else "Keep it out from now on?"
+    if not (yes or _agrees(question)):
         print("Nothing was removed. With --yes, it does not ask.")
         return 1
     forgetting.forget(home, HOSTS, wish)
     left = forgetting.files_holding(home.root, wish)
-    print("Forgotten. No import or repair will bring it back.")
+    if is_stored:
+        print("Forgotten. No import or repair will bring it back.")
+    else:
+        print("There was nothing to remove. It will not be stored from now on.")
     _list("It is still in a path, a setting or one of Segue's own words in", left)
     theirs = forgetting.in_hosts_files(home, HOSTS, wish)
     _list("The agents' own files still hold it, and Segue does not change them:", theirs)
@@ -55,7 +62,8 @@ def _wish(home: Home, words: str) -> Wish:
     return forgetting.of_text(pins.get(words.strip(), words))
 
 
-def _show_matches(home: Home, wish: Wish) -> None:
+def _show_matches(home: Home, wish: Wish) -> bool:
+    """Whether there are any."""
     hits = forgetting.matches(home, HOSTS, wish)
     paths = forgetting.files_holding(home.root, wish)
     if hits:
@@ -63,10 +71,11 @@ def _show_matches(home: Home, wish: Wish) -> None:
     entries = "1 entry" if len(hits) == 1 else f"{len(hits)} entries"
     runs = count(len({hit.run for hit in hits}), "run")
     print(f"It is in {entries} of {runs}, and in {count(len(paths), 'file')} of the store.")
+    return bool(hits or paths)
 
 
-def _agrees() -> bool:
-    print("Forget it everywhere, for good? [y/N] ", end="", flush=True)
+def _agrees(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", flush=True)
     return bool(sys.stdin) and sys.stdin.readline().strip().lower() in ("y", "yes")
 
 

@@ -34,7 +34,7 @@ def command(
     failed = [one for one in taken if one.fault]
     for one in failed:
         print(one_line(f"segue: {one.source.path} was not taken in: {one.fault}"), file=sys.stderr)
-    new = sum(not (one.source.run or one.fault) for one in taken)
+    new = sum(one.is_new for one in taken)
     entries = sum(one.entries for one in taken)
     if json:
         figures = {"transcripts": len(sources), "imported": new, "entries": entries}
@@ -46,7 +46,8 @@ def command(
         known = len(sources) - new - len(failed)
         already = f" {known} had been taken in before." if known else ""
         print(f"Imported {count(new, 'transcript')}, with {entries:,} new entries.{already}")
-        print("`segue recall --all WORDS` searches them, and `segue list --here` lists them.")
+        search = "`segue recall --all WORDS` searches a repository's, from inside it"
+        print(f"`segue list` lists them. {search}.")
     _warn_of_size(home)
     return 1 if failed else 0
 

@@ -28,8 +28,10 @@ def command(
 ) -> None:
     target = install.Target(Home.locate(), os.getcwd(), project)
     change, lines = install.preview(target), []
+    mode = "automatic" if auto else "assisted"
     if dry_run:
-        lines = [change or f"{target.path} already has Segue's settings.", "Nothing was changed."]
+        lines.append(change or f"{target.path} already has Segue's settings.")
+        lines += [f"Sessions would be in {mode} mode.", "Nothing was changed."]
     else:
         host = launch.require(config.load(target.home.root, target.folder).claude)
         earlier, _ = target.records()
@@ -38,9 +40,7 @@ def command(
         except install.ReadOnly as refusal:
             print(refusal.to_add)
             raise
-        lines.append(
-            f"Segue is installed in {target.path}, in {'automatic' if auto else 'assisted'} mode."
-        )
+        lines.append(f"Segue is installed in {target.path}, in {mode} mode.")
         if earlier and earlier.auto and not auto:
             lines.append("Automatic mode was on. `segue install --auto` turns it on again.")
         if os.path.isfile(record.backup):

@@ -51,7 +51,7 @@ def _row(one: history.Overview) -> tuple[object, ...]:
     fill = "-" if one.percent is None else f"{one.percent}%"
     name = one.run if one.run.startswith(one.name) else f"{one.run} ({one.name[:30]})"
     active = one.last_active[5:16].replace("T", " ")
-    figures = (fill, one.sessions, f"${one.cost_usd:.2f}", active)
+    figures = (fill, one.sessions, f"${one.cost_usd:.2f}" if one.cost_usd else "-", active)
     return (
         name,
         f"{one.state}, needs you" if one.needs_you else one.state,

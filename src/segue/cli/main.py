@@ -119,15 +119,15 @@ def _parse_and_run(arguments: list[str]) -> object:
     try:
         return build()(_prepared(arguments), exit_on_error=False, print_error=False)
     except CycloptsError as error:
-        about = f"segue {arguments[0]}" if arguments[:1] and arguments[0] in COMMANDS else "segue"
-        hint = (
-            " Quote the task, and put the agent's options after --." if about == "segue run" else ""
-        )
-        raise UsageError(f"{str(error).rstrip('.')}.{hint} See `{about} --help`.") from None
+        from segue.cli import mistakes
+
+        raise UsageError(mistakes.explained(error, arguments[0], COMMANDS)) from None
 
 
 def _prepared(arguments: list[str]) -> list[str]:
     """Keep what follows `--` apart for the commands that pass it on to the host."""
+    if arguments[:1] == ["help"]:
+        return [*arguments[1:], "--help"]
     if arguments[:1] in (["run"], ["resume"]) and "--" in arguments:
         at = arguments.index("--")
         return [*arguments[:at], *(f"--claude-arg={a}" for a in arguments[at + 1 :])]

@@ -1,11 +1,14 @@
 """Options that several commands share."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from segue import config
+from segue.errors import UsageError
 
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object.")]
 Tty = Annotated[bool, Parameter(help="Run Claude Code in a tmux session that you can attach to.")]
@@ -30,10 +33,20 @@ Criticality = Annotated[
 ]
 
 
-def _setting(key: str, metavar: str, name: str | None = None) -> Parameter:
+def refuse_options(command: str, words: Sequence[str]) -> None:
+    """Where a text may start with a dash, a mistyped option would be taken for part of it."""
+    for word in words:
+        if re.fullmatch(r"--[a-z][a-z-]*|-[a-z]", word):
+            raise UsageError(
+                f"Unknown option: {word}. If it is part of the text, put the whole text in quotes. "
+                f"See `segue {command} --help`."
+            )
+
+
+def _setting(key: str, metavar: str) -> Parameter:
     default = getattr(config.Config(), key)
     shown = f" Default: {default:g}." if isinstance(default, int | float) and default else ""
-    return Parameter(name=name, help=config.KEYS[key].help + shown, metavar=metavar)
+    return Parameter(help=config.KEYS[key].help + shown, metavar=metavar)
 
 
 @Parameter(name="*")

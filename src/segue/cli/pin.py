@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from segue.cli.options import Json
+from segue.cli.options import Json, refuse_options
 from segue.cli.printing import print_json
 from segue.display import one_line, visible
 from segue.hosts.every import HOSTS
@@ -20,11 +20,13 @@ def command(
     json: Json = False,
 ) -> None:
     home, words = Home.locate(), " ".join(text)
+    if len(text) <= 2:  # More are a sentence.
+        refuse_options("pin", text)
     pinning.require_person(home, HOSTS, "pin")
     home.prepare()
     top = scope.here(home, HOSTS).top
     if entry := recalling.entry(home, HOSTS, words):
-        pin = pinning.add(home, top, entry.text, f"{entry.run}:e{entry.number}")
+        pin = pinning.add_entry(home, HOSTS, top, entry)
     else:
         pin = pinning.add(home, top, words)
     if json:

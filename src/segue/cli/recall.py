@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import asdict
 
 from segue import cli
@@ -26,14 +27,18 @@ def command(
         found = recalling.in_repository(home, HOSTS, words, transcript, run, bars.indexing)
     else:
         found = recalling.in_run(home, HOSTS, words, transcript, run)
+    for name in found.unreadable:
+        print(f"segue: run {name} cannot be searched. See `segue doctor`.", file=sys.stderr)
     if json:
-        print_json({"hits": list(map(asdict, found.hits)), "other_runs": found.other_runs})
+        print_json(asdict(found))
         return
-    text = recall.text_of(
-        found.hits, names_runs=all or [h.id for h in found.hits if h.run] == [words]
-    )
-    where = "this repository" if all else "this run"
-    print(text or f"Nothing in {where} matches. Try other words.")
+    was_asked_by_id = any(hit.run and hit.id == words for hit in found.hits)
+    if found.hits:
+        print(recall.text_of(found.hits, names_runs=all or was_asked_by_id))
+    elif not words.strip():
+        print("Give some words to search for, or an id such as e12.")
+    else:
+        print(f"Nothing in this {'repository' if all else 'run'} matches. Try other words.")
     if found.other_runs:
         others = count(len(found.other_runs), "other run")
         print(f"\nThere are hits in {others} of this repository: add --all to see them.")

@@ -48,8 +48,14 @@ def _lines(reading: Reading, session: Session) -> list[str]:
         "Window": f"{tokens(size.size)} ({size.provenance(host.title)})",
         "Ceiling": tokens(size.ceiling) + left + ("" if steps is None else f" (~{steps} steps)"),
         "Bounds": ", ".join(f"{name} at {tokens(bound)}" for name, bound in bounds),
+        "Cut": _cut(reading) if session.driver else "",
         "Holds": bar.categories(session.meter.categories, reading),
         "Run": session.run,
     }
     shown = [f"{name:8} {value}" for name, value in rows.items() if value]
     return [head if plain else bar.paint(head, reading), *shown]
+
+
+def _cut(reading: Reading) -> str:
+    bound = tokens(reading.bounds[tiers.WARNING - 1])
+    return f"Segue moves the work to a fresh context after {bound}, once it has a note"

@@ -12,19 +12,22 @@ _LEAST_ROOM = 24
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """In a narrow terminal the last column wraps, or goes under the others."""
+    """In a narrow terminal the last column wraps, and those that do not fit go underneath."""
     lines = [[one_line(str(cell)) for cell in row] for row in (headings, *rows)]
     widths = [max(map(_width, column)) + 2 for column in zip(*lines, strict=True)][:-1]
     columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    while len(widths) > 1 and sum(widths) - 2 > columns:
+        widths.pop()
     room, shown = columns - sum(widths), []
-    for *cells, last in lines:
-        start = "".join(c + " " * (w - _width(c)) for c, w in zip(cells, widths, strict=True))
-        if _width(last) <= room:
-            shown.append((start + last).rstrip())
-        elif room < _LEAST_ROOM:
-            shown += [start.rstrip(), textwrap.indent(textwrap.fill(last, columns - 2), "  ")]
+    for cells in lines:
+        start = "".join(c + " " * (w - _width(c)) for c, w in zip(cells, widths, strict=False))
+        rest = "  ".join(cells[len(widths) :])
+        if len(cells) > len(widths) + 1 or room < min(_width(rest), _LEAST_ROOM):
+            shown += [start.rstrip(), textwrap.indent(textwrap.fill(rest, columns - 2), "  ")]
+        elif _width(rest) <= room:
+            shown.append((start + rest).rstrip())
         else:
-            shown.append(start + f"\n{' ' * sum(widths)}".join(textwrap.wrap(last, room)))
+            shown.append(start + f"\n{' ' * sum(widths)}".join(textwrap.wrap(rest, room)))
     print("\n".join(shown))
 
 

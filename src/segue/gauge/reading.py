@@ -59,6 +59,11 @@ class Reading:
             return None
         return max(self.window.ceiling - self.tokens, 0) // self.growth
 
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        """As a run's events record it."""
+        return (self.tokens or 0, self.window.size, self.window.ceiling, *self.bounds)
+
     def describe(self) -> str:
         if self.tokens is None:
             return "not measured"

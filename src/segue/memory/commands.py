@@ -4,11 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
+from segue.memory import shell
 from segue.memory.ledger import Entry
 
-_TEXT = re.compile(r"<<-?\s*['\"]?(\w+)['\"]?.*?^\s*\1$|'[^']*'|\"(?:[^\"\\]|\\.)*\"", re.S | re.M)
-_REDIRECTION = re.compile(r"\s*(?:\d?>&\d|&?\d?>>?\s*\S+)")
-_JOINT = re.compile(r"(&&|\|\||[|;\n&])")
 _WRAPPER = (
     r"(?:\(|\w+=\S*\s+|(?:time|env|sudo|npx|bunx|uvx|timeout \S+|\S*python[\d.]* -m|bundle exec"
     r"|(?:uv|poetry|pipenv|hatch|pdm) run(?: --\S+)*|pnpm exec|mise exec --)\s+)*"
@@ -35,6 +33,7 @@ _LOOKS = re.compile(
     r"|curl|jq|gh api|git (?:diff|show|log))\b"
 )
 _MOST_FAILING = 15
+_MOST_CHARS = 4000
 
 
 @dataclass(frozen=True)
@@ -44,14 +43,8 @@ class Check:
     """The command that checks, without what is around it."""
 
 
-def _pieces(command: str) -> list[str]:
-    """Commands and the operators between them, in turn. Quoted text can hold neither."""
-    bare = _TEXT.sub(lambda found: re.sub(r"[\s|;&<>]", "_", found[0]), command[:4000])
-    return _JOINT.split(_REDIRECTION.sub("", bare.replace("\\\n", " ")).strip())
-
-
 def checks_in(call: Entry) -> list[Check]:
-    found = (_CHECK.match(piece.strip()) for piece in _pieces(call.subject)[::2])
+    found = (_CHECK.match(piece.strip()) for piece in shell.pieces(call.subject[:_MOST_CHARS])[::2])
     checks = [Check(call, tuple(match["check"].rstrip(")").split())) for match in found if match]
     return [check for check in checks if _ONLY_ASKS.isdisjoint(check.words[1:2])]
 
@@ -100,7 +93,7 @@ def ending(call: Entry) -> str:
     """How a call ended. A shell reports only its last command, which says nothing of the others."""
     if call.does != "runs" or call.state != "ok":
         return call.state or "no result seen"
-    pieces = _pieces(call.subject)
+    pieces = shell.pieces(call.subject[:_MOST_CHARS])
     first_check = next(
         (i for i in range(0, len(pieces), 2) if _CHECK.match(pieces[i].strip())), None
     )

@@ -52,10 +52,12 @@ class Index:
         return dict(self.db.execute("SELECT id, stamp FROM runs").fetchall())
 
     def update(self, run: str, stamp: str, ledger: Ledger) -> None:
-        """An entry changes when its call returns, and leaves with a rewind."""
+        """An entry changes when its call returns or a note is edited, and goes with a rewind."""
+        ledger.db.create_function("checksum", 1, lambda text: zlib.crc32(text.encode()))
+        change = "CASE kind WHEN 'note' THEN checksum(text) ELSE length(CAST(text AS BLOB)) END"
         band = " ".join(f"WHEN {condition} THEN {n}" for n, condition in enumerate(_BANDS))
         now = ledger.db.execute(
-            f"SELECT id, key || ' ' || length(CAST(text AS BLOB)), CASE {band} END "
+            f"SELECT id, key || ' ' || {change}, CASE {band} END "
             f"FROM entries WHERE {recall.SEARCHED}"
         )
         wanted = {(entry, version): band for entry, version, band in now}

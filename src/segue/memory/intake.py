@@ -36,7 +36,7 @@ _OWN_HEADS = tuple(text[:40] for text in texts.OWN_PROMPTS)
 _OWN_DENIAL = re.compile(r"(?:.{0,60}hook error: )?Segue: this call")
 _OWN_CONTEXT = re.compile(r"(?:.{0,200}\n)?(?:.{0,200}: )?Segue(?::| brief|'s| has| is)")
 _NOTE_PATH = re.compile(
-    r".*/runs/(?:\d{8}-\d{6}-[0-9a-f]{6}|[\w-]+-[0-9a-f]{8})/(?:outbox/)?note\.md"
+    r"/[^\n>]*/runs/(?:\d{8}-\d{6}-[0-9a-f]{6}|[\w-]+-[0-9a-f]{8})/(?:outbox/)?note\.md"
 )
 _COMMITTING = ("commit", "rebase", "cherry-pick", "revert", "merge")
 _COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)

@@ -182,7 +182,8 @@ def _passage(text: str, query: str, terms: list[str]) -> str:
         return text
     at = matching.unfolded_index(text, _best_place(fold(text), query, terms))
     start = max(at - _PASSAGE // 3, 0)
-    start = text.find("\n", start, at) + 1 or start if start else 0
+    if start and (line_end := text.find("\n", start, at)) >= 0:
+        start = line_end + 1
     end = start + _PASSAGE
     return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
 

@@ -1,5 +1,6 @@
 """A run's settings and agents. What cannot work is refused before anything is stored or started."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,7 @@ from segue.hosts.every import HOSTS
 from segue.relay import agents
 from segue.runs.run import Record
 from segue.runs.tracking import Tracked
+from segue.store import forgotten
 from segue.store.home import Home
 
 
@@ -20,17 +22,43 @@ def settle(home: Home, record: Record, flags: dict[str, Any], arguments: Sequenc
     tracked.flags = record.flags | flags
     chosen = tracked.configure()
     _refuse_conflicts(chosen, flags, is_in_terminal=record.mode == "tty")
-    given, own = dict(flags), record.arguments(chosen.agent)
+    given = dict(flags)
     if chosen.agent == "codex" and "model" in given:
-        own += ["--model", given.pop("model")]
-    own += arguments
+        record.codex_model = given.pop("model")
+    if arguments:
+        own = record.arguments(chosen.agent)
+        earlier = own or (chosen.arguments(chosen.agent) if record.counted else ())
+        own[:] = [*_usable(earlier, record), *arguments]
     tracked.flags = record.flags = record.flags | given | {"agent": chosen.agent}
+    _refuse_forgotten(record)
     chosen = tracked.configure()
     if record.mode == "tty":
         chosen = replace(chosen, fallback="none")
     for agent in agents.allowed(chosen):
         _require(agent, chosen, record)
     return chosen
+
+
+def _usable(arguments: Sequence[str], record: Record) -> list[str]:
+    """An option that cannot be used goes with its values, since new ones are to take its place."""
+    options: list[list[str]] = [[]]
+    for argument in arguments:
+        if argument.startswith("-"):
+            options.append([])
+        options[-1].append(argument)
+    return [
+        word for option in options if not any(map(record.cannot_use, option)) for word in option
+    ]
+
+
+def _refuse_forgotten(record: Record) -> None:
+    """A check or a rule that has lost a word would mean something else."""
+    cut = [f"--{key}" for key, value in record.flags.items() if forgotten.MARK in str(value)]
+    for agent in HOSTS.each:
+        if any(forgotten.MARK in argument for argument in record.arguments(agent.name)):
+            cut.append(f"options for {agent.title}, {shlex.join(record.arguments(agent.name))}")
+    if cut:
+        raise UsageError(f"`segue forget` took words out of the run's {cut[0]}. Give that again.")
 
 
 def _refuse_conflicts(chosen: Config, flags: dict[str, Any], *, is_in_terminal: bool) -> None:
@@ -48,10 +76,8 @@ def _refuse_conflicts(chosen: Config, flags: dict[str, Any], *, is_in_terminal: 
 
 
 def _require(agent: str, chosen: Config, record: Record) -> None:
-    arguments, is_fallback = (
-        record.arguments(agent) or chosen.arguments(agent),
-        agent != chosen.agent,
-    )
+    arguments = record.arguments(agent) or chosen.arguments(agent)
+    is_fallback = agent != chosen.agent
     try:
         driving.require(agent, chosen, record.project, arguments, is_fallback=is_fallback)
     except SegueError as error:

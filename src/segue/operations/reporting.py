@@ -24,6 +24,8 @@ def report(run: str | None, since: str | None, html: str | os.PathLike[str] | No
     home = Home.locate()
     if html is not None:
         from segue.report import page  # Slow to import.
+
+        require_place(html)
     made, chapters, unreadable = [], {}, []
     for name in _names(home, run, since):
         try:
@@ -50,9 +52,12 @@ def _names(home: Home, run: str | None, since: str | None) -> list[str]:
     return [name for name in ids(home) if last_active(home, name) >= earliest]
 
 
-def _write(path: str | os.PathLike[str], text: str) -> None:
+def require_place(path: str | os.PathLike[str]) -> None:
     if os.path.isdir(path) or not os.path.isdir(os.path.dirname(os.path.abspath(path))):
         raise UsageError(f"No page can be written to {os.fspath(path)!r}. Give a file in a folder.")
+
+
+def _write(path: str | os.PathLike[str], text: str) -> None:
     if os.path.isfile(path) or not os.path.exists(path):
         files.replace(path, text.encode())
     else:

@@ -76,7 +76,7 @@ def start(task: str, name: str, project: str, request: Request) -> Result:
                     f"It is going on without {', '.join(dropped)}, which this command does not "
                     "set. `segue resume` keeps a run's settings."
                 )
-            for field in ("name", "mode", "flags", "claude_args", "codex_args"):
+            for field in ("name", "mode", "flags", "claude_args", "codex_args", "codex_model"):
                 setattr(run.record, field, getattr(wanted, field))
             return _carry_on(run, chosen, "" if earlier else task, reporter)
 
@@ -163,6 +163,6 @@ def _failure(run: Run, error: Exception) -> Result:
     reason = f"Segue itself failed: {error}. Run `segue doctor`."
     known = Result(run.id, "failed", run.record.counted, 0.0, run.record.result, reason, [])
     with contextlib.suppress(sqlite3.Error, OSError, SegueError):
-        run.be_patient(bool)
+        run.be_patient(lambda: False)
         known = results.of(run)
     return replace(known, outcome="failed", reason=reason, needs_you=[*known.needs_you, reason])

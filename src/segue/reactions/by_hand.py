@@ -1,7 +1,6 @@
 """What `/segue:handoff` and `/segue:resume` do to the calling session, and tell its model."""
 
 import os
-from dataclasses import replace
 
 from segue import files, texts
 from segue.display import one_line
@@ -37,8 +36,8 @@ def _ready(tracked: Tracked) -> None:
 def handoff(tracked: Tracked) -> str:
     _ready(tracked)
     tracked.apply(ev.HandoffAsked())
-    request = texts.BY_HAND.format(note=tracked.home.note(tracked.session.run))
-    return request + standing.for_request(tracked)
+    note = tracked.host.note_path(tracked.home, tracked.session.run)
+    return texts.BY_HAND.format(note=note) + standing.for_request(tracked)
 
 
 def take_up(tracked: Tracked, named: str = "") -> bool:
@@ -77,9 +76,9 @@ def memory(tracked: Tracked) -> str:
     """Without the pins that the session has."""
     home, hosts = tracked.home, tracked.hosts
     repository = scope.here(home, hosts)
-    new = [pin for pin in repository.pins if pin.number > tracked.session.identity.last_pin]
-    known = knowledge.of(home, hosts, replace(repository, pins=new))
-    return f"{texts.MEMORY}\n\n{knowledge.describe(known)}"
+    known = knowledge.of(home, hosts, repository)
+    given = {pin.id for pin in repository.pins if pin.number <= tracked.session.identity.last_pin}
+    return f"{texts.MEMORY}\n\n{knowledge.describe(known, without=given)}"
 
 
 def on_resume(r: Reaction, wanted: str) -> None:

@@ -44,7 +44,7 @@ def cut(r: Reaction, trigger: str, command: str, last_steps: Iterable[Fact]) -> 
         intake = Intake(run.ledger, r.session.id)
         intake.take_batch(last_steps)
         if command:
-            intake.hand_in(f"compact:{made.stem}", "setting", command)
+            intake.hand_in(f"compact:{r.session.id}:{made.stem}", "setting", command)
         brief = handover.prepare(run, tracked, lead=texts.LEAD_IN_PLACE, seconds=_SECONDS)
     checkpoint.mark_delivered(made)
     line = _line(r.session, reading.tokens or r.session.context.fill)

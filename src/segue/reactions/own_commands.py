@@ -16,7 +16,11 @@ def is_recall(command: str) -> bool:
 
 def changes_memory(command: str) -> bool:
     """A form that this misses is refused by the command itself."""
-    words = [word.strip("\"'`(;&|") for word in command.split()] if "segue" in command else []
+    if "segue" not in command:
+        return False
+    from segue.memory import shell  # Slow to import.
+
+    words = [word.strip("\"'`(") for piece in shell.pieces(command) for word in piece.split()]
     return any(
         program.endswith("segue") and name in ("pin", "unpin", "forget")
         for program, name in pairwise(words)

@@ -31,9 +31,8 @@ def on_prompt(r: Reaction, prompted: ev.Prompted, *, has_brief: bool) -> None:
         by_hand.on_resume(r, prompted.arguments)
     r.send(prompted)
     is_own = prompted.speaker == "segue"
-    if not (
-        is_own and r.session.driver in ("auto", "run")
-    ):  # A handoff is not kept waiting for this.
+    is_handoff = is_own and r.session.driver in ("auto", "run")
+    if not is_handoff:  # That is not kept waiting for the database.
         _register(r)
     if not (r.answer.context or r.session.turn.stopped or (is_own and r.session.context.told)):
         reading = r.tracked.reading()
@@ -162,8 +161,7 @@ def _register(r: Reaction) -> None:
 
 def _record_fill(r: Reaction, reading: Reading) -> None:
     if reading.tokens is not None:
-        numbers = (reading.tokens, reading.window.size, reading.window.ceiling, *reading.bounds)
-        r.signal("fill", "lifted" if reading.lifted else "", *numbers)
+        r.signal("fill", "lifted" if reading.lifted else "", *reading.numbers)
 
 
 def _fresh_reading(r: Reaction, calls: list[ToolCall]) -> Reading:

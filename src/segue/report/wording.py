@@ -33,7 +33,7 @@ def work(report: Report) -> str:
     tally = f"{count(len(report.commits), 'commit')}, {count(len(report.files), 'file')}"
     if report.from_git:
         return f"Git shows {tally}, +{added} -{removed}"
-    return f"Its tool calls show {tally}"
+    return f"Its tool calls show {tally}, without any edits made through the shell"
 
 
 def verdict(check: Check | None) -> str:
@@ -49,4 +49,6 @@ def cost(report: Report) -> str:
     waits = f", and {duration(report.waiting_seconds)} of waiting" if report.waiting_seconds else ""
     work = f"{duration(report.working_seconds)} of work"
     contexts = f"{count(report.contexts, 'context')} in {' and '.join(report.agents)}"
-    return f"{spent(report.cost_usd, report.unpriced_tokens)}, {contexts}, {work}{waits}"
+    is_known = report.cost_usd or report.unpriced_tokens
+    paid = spent(report.cost_usd, report.unpriced_tokens) if is_known else "No cost on record"
+    return f"{paid}, {contexts}, {work}{waits}"

@@ -44,7 +44,8 @@ def run_id(home: Home, hosts: Hosts, wanted: str | None, *, supervised: bool = F
     for name in runs_near(home, hosts, here, supervised=supervised):
         return name
     kind = "supervised run" if supervised else "run"
-    raise NoSession(f"There is no {kind} in this folder. Name one of those in `segue list`.")
+    fix = "Name one of those in `segue list`." if known else 'Start one with `segue run "task"`.'
+    raise NoSession(f"There is no {kind} in this folder. {fix}")
 
 
 def runs_near(home: Home, hosts: Hosts, folder: str, *, supervised: bool = False) -> Iterator[str]:

@@ -134,6 +134,9 @@ def overview(run: Run) -> Overview:
         with contextlib.suppress(sqlite3.OperationalError):  # The store may be read-only.
             recording.update_costs(run, run.unsettled())
         fill = finding.last_session(run).look().measured or fill
+    if (run.folder / "notes").is_dir():
+        with contextlib.suppress(sqlite3.OperationalError):
+            recording.enter_notes(run)  # The person may have edited one.
     return Overview(
         run=run.id,
         name=run.record.name,

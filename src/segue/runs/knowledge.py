@@ -1,14 +1,14 @@
 """What a repository knows: its pins, and what the notes of all its runs have to say."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 
 from segue.display import count, iso, one_line
 from segue.host import Hosts
 from segue.memory import digest, note, rules
 from segue.memory.ledger import Entry
-from segue.memory.quoting import quote_line, verbatim
+from segue.memory.quoting import quote, quote_line, verbatim
 from segue.runs import recording, scope
 from segue.runs.run import STORE_FAULTS, Run
 from segue.store.home import Home
@@ -24,6 +24,8 @@ class Item:
     at: str
     source: str
     """Its run; for a pin, the entry that it was taken from."""
+    is_users: bool = False
+    """Whether these are the user's own words."""
 
 
 @dataclass
@@ -36,12 +38,16 @@ class Knowledge:
     rules: list[Item] = field(default_factory=list)
     decisions: list[Item] = field(default_factory=list)
     dead_ends: list[Item] = field(default_factory=list)
+    set_aside: str = ""
+    """The file with the pins of another repository that was in this folder."""
 
 
 def of(home: Home, hosts: Hosts, repository: Repository) -> Knowledge:
     runs = scope.runs_of(home, hosts, repository.top)
-    pins = [Item(pin.id, pin.text, iso(pin.at), pin.source) for pin in repository.pins]
-    known = Knowledge(repository.top, len(runs), pins)
+    pins = [
+        Item(pin.id, pin.text, iso(pin.at), pin.source, pin.is_users) for pin in repository.pins
+    ]
+    known = Knowledge(repository.top, len(runs), pins, set_aside=repository.set_aside)
     lifted: list[str] = []
     for name in runs:
         with contextlib.suppress(*STORE_FAULTS), Run(home, hosts, name, wait=1.0) as run:
@@ -51,7 +57,7 @@ def of(home: Home, hosts: Hosts, repository: Repository) -> Knowledge:
                 found = digest.of_conversation(current.ledger)
             for rule in reversed(rules.gather(found).in_force):
                 if not rules.is_among(rule.words, [*lifted, *(pin.text for pin in pins)]):
-                    known.rules.append(_item(name, rule.entry, rule.words))
+                    known.rules.append(_item(name, rule.entry, rule.words, is_users=True))
             lifted += rules.lifted_elsewhere(found)
             known.decisions += points(name, found, "Decisions")
             known.dead_ends += points(name, found, "Dead ends")
@@ -73,34 +79,38 @@ def once_each(items: list[Item]) -> list[Item]:
     return list(first.values())
 
 
-def _item(run: str, entry: Entry, text: str) -> Item:
-    return Item(f"{run}:{entry.name}", text, iso(entry.at), run)
+def _item(run: str, entry: Entry, text: str, *, is_users: bool = False) -> Item:
+    return Item(f"{run}:{entry.name}", text, iso(entry.at), run, is_users)
 
 
-def describe(known: Knowledge) -> str:
+def describe(known: Knowledge, without: Set[str] = frozenset()) -> str:
     """Only the user's own words are unquoted, so a model can be given this too."""
     parts = [one_line(f"{known.repository}: {count(known.runs, 'run')} on record.")]
-    for heading, items, are_users in (
-        ("Pins", known.pins, True),
-        ("Rules in force, as each run's notes last had them", known.rules, True),
-        ("Decisions", known.decisions, False),
-        ("Dead ends", known.dead_ends, False),
+    for heading, items, most in (
+        ("Pins", [pin for pin in known.pins if pin.id not in without], None),
+        ("Rules in force, as each run's notes last had them", known.rules, _SHOWN),
+        ("Decisions", known.decisions, _SHOWN),
+        ("Dead ends", known.dead_ends, _SHOWN),
     ):
-        shown = items if items is known.pins else items[:_SHOWN]
-        lines = [_line(item, is_users=are_users) for item in shown]
-        if older := len(items) - len(shown):
+        lines = [_line(item, is_whole=most is None) for item in items[:most]]
+        if older := len(items) - len(lines):
             lines.append(f"and {older} older: `segue memory --json` has all")
         if lines:
             parts.append("\n".join([f"## {heading}", *lines]))
-    if len(parts) == 1:
+    if len(parts) == 1 and known.pins:
+        parts.append("It has no notes yet, and no pins but those that you have been given.")
+    elif len(parts) == 1:
         parts.append("It has no pins or notes yet. See `segue pin` and `segue import`.")
+    if known.set_aside:
+        parts.append(f"Another repository was in this folder. Its pins are in {known.set_aside}")
     return "\n\n".join(parts)
 
 
-def _line(item: Item, *, is_users: bool) -> str:
+def _line(item: Item, *, is_whole: bool) -> str:
     label = f"{item.id}, {item.at[:10]}"
     if item.source and not item.id.startswith(item.source):
         label += f", from {item.source}"
-    if is_users:
+    if item.is_users:
         return verbatim(f"{label}, user", item.text)
-    return quote_line(f"({label}) {item.text}", 500)
+    text = f"({label}) {item.text}"
+    return quote(text) if is_whole else quote_line(text, 500)

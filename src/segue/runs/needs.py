@@ -72,8 +72,11 @@ def way_on(run: Run, state: State) -> str:
     is_supervised = run.record.mode in ("headless", "tty")
     if not is_supervised or state in ("done", "closed", "running", "waiting"):
         return ""
-    allowed = "".join(f" {flag.removeprefix('--')}" for flag in run.record.denied[:5])
-    words = ["segue resume", run.id, _CAPS.get(state, ""), allowed and f"--{allowed}"]
+    record = run.record
+    options = [advice.removeprefix("-- ") for advice in record.denied[:5]]
+    if any(map(record.cannot_use, (*record.claude_args, *record.codex_args))):
+        options.append("CORRECTED-OPTION")
+    words = ["segue resume", run.id, _CAPS.get(state, ""), "--" if options else "", *options]
     return " ".join(filter(None, words))
 
 

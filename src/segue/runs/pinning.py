@@ -6,6 +6,7 @@ from segue import limits
 from segue.display import whole
 from segue.errors import SegueError, UsageError
 from segue.host import Hosts
+from segue.memory.recall import Hit
 from segue.memory.redaction import clean
 from segue.session import saved
 from segue.store import forgotten, repositories
@@ -23,7 +24,15 @@ def require_person(home: Home, hosts: Hosts, command: str) -> None:
         )
 
 
-def add(home: Home, top: str, text: str, source: str = "") -> Pin:
+def add_entry(home: Home, hosts: Hosts, top: str, entry: Hit) -> Pin:
+    calling = saved.load(home, hosts.calling_session())
+    if calling and calling.handoff.in_turn:
+        raise SegueError("Propose the text itself and not an id, so that the user can read it.")
+    source = f"{entry.run}:e{entry.number}"
+    return add(home, top, entry.text, source, is_users=entry.kind == "user")
+
+
+def add(home: Home, top: str, text: str, source: str = "", *, is_users: bool = True) -> Pin:
     """The same text again gives the pin that has it."""
     text = clean(whole(text).replace("\r\n", "\n").strip())
     if not text:
@@ -35,7 +44,7 @@ def add(home: Home, top: str, text: str, source: str = "") -> Pin:
             return known
         _require_room(repository, text)
         repository.last_pin += 1
-        repository.pins.append(Pin(repository.last_pin, text, time.time(), source))
+        repository.pins.append(Pin(repository.last_pin, text, time.time(), source, is_users))
     return repository.pins[-1]
 
 

@@ -16,6 +16,8 @@ class Found:
     hits: list[Hit]
     other_runs: list[str] = field(default_factory=list)
     """After a search of one run, the repository's others that have hits."""
+    unreadable: list[str] = field(default_factory=list)
+    """After a search of all, the runs that could not be searched."""
 
 
 def in_run(home: Home, hosts: Hosts, query: str, transcript: str | None, run: str | None) -> Found:
@@ -44,7 +46,8 @@ def in_repository(
         raise UsageError("--all searches the store, and --transcript one file. Give one of them.")
     memory = _memory(home, hosts, run)
     hit = memory.entry(query)
-    return Found([hit] if hit else memory.search(query, progress))
+    hits = [hit] if hit else memory.search(query, progress)
+    return Found(hits, unreadable=sorted(memory.unreadable))
 
 
 def entry(home: Home, hosts: Hosts, name: str) -> Hit | None:

@@ -39,7 +39,7 @@ def catch_up(run: Run, seconds: float = float("inf")) -> None:
                     run.unread.append(f"the end of {path}, which there was no time to read")
             except PermissionError:
                 run.unread.append(f"{path}, which Segue may not read")
-    _enter_notes(run)
+    enter_notes(run)
     update_costs(run, unsettled)
 
 
@@ -107,7 +107,7 @@ def update_costs(run: Run, sessions: list[tuple[Stint, str]]) -> None:
             run.set_cost(stint.id, cost)
 
 
-def _enter_notes(run: Run) -> None:
+def enter_notes(run: Run) -> None:
     """The archive is the original, so that a person's edit of a note counts."""
     ledger, sessions = run.ledger, run.sessions
     entered = ledger.cursors  # A note's is the time of its last change.

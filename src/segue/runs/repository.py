@@ -49,6 +49,16 @@ def head(folder: str) -> str:
     return "".join(git(folder, "rev-parse", "--verify", "--quiet", "HEAD") or ())
 
 
+def origin(folder: str) -> str:
+    """A digest, since an address can hold a password."""
+    import hashlib
+
+    from segue.runs.project import git
+
+    address = "".join(git(folder, "config", "--get", "remote.origin.url") or ())
+    return address and hashlib.sha256(address.encode("utf-8", "replace")).hexdigest()[:16]
+
+
 def has_commit(folder: str, commit: str) -> bool:
     from segue.runs.project import git
 

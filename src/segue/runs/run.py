@@ -47,6 +47,7 @@ class Record:
     flags: dict[str, Any] = field(default_factory=dict)
     claude_args: list[str] = field(default_factory=list)
     codex_args: list[str] = field(default_factory=list)
+    codex_model: str = ""
     limited: dict[str, float] = field(default_factory=dict)
     """For each agent that has met a usage limit, when that resets."""
 
@@ -68,6 +69,12 @@ class Record:
 
     def arguments(self, agent: str) -> list[str]:
         return self.codex_args if agent == "codex" else self.claude_args
+
+    def cannot_use(self, argument: str) -> bool:
+        """Whether the agent has refused this option, or `forget` has cut into the argument."""
+        is_named = self.outcome == "failed" and f"'{argument}'" in self.reason
+        is_unknown = "unknown option" in self.reason or "unexpected argument" in self.reason
+        return (is_named and is_unknown) or forgotten.MARK in argument
 
 
 @dataclass(frozen=True)

@@ -72,12 +72,14 @@ def of(home: Home, hosts: Hosts, folder: str) -> Repository:
 def _enter(home: Home, hosts: Hosts, found: Repository) -> Repository:
     known = repositories.load(home, found.top)
     if known and _was_replaced(known, found):
-        _move(home, hosts, known, f"{known.top} (replaced {known.born})")
+        aside = _move(home, hosts, known, f"{known.top} (replaced {known.born})")
+        found.set_aside = str(repositories.path(home, aside.top)) if aside.pins else ""
         known = None
     if known is None and (moved := _moved_here(home, found)):
         known = _move(home, hosts, moved, found.top)
-    commit = repository.head(found.top) if found.born else ""
-    entered = replace(known or found, born=found.born, commit=commit)
+    entered = replace(known or found, born=found.born)
+    if found.born:
+        entered.commit, entered.origin = repository.head(found.top), repository.origin(found.top)
     repositories.save(home, entered)
     return entered
 
@@ -85,6 +87,8 @@ def _enter(home: Home, hosts: Hosts, found: Repository) -> Repository:
 def _was_replaced(known: Repository, found: Repository) -> bool:
     """A folder that git is started in is still the same, and so is a fresh clone."""
     if known.born in (0, found.born):
+        return False
+    if known.origin and known.origin == repository.origin(found.top):
         return False
     return not (known.commit and repository.has_commit(found.top, known.commit))
 

@@ -38,6 +38,8 @@ class Memory:
     def __init__(self, home: Home, hosts: Hosts, top: str) -> None:
         self.home, self.hosts = home, hosts
         self.runs = scope.runs_of(home, hosts, top)
+        self.unreadable: set[str] = set()
+        """The runs that a search has had to leave out."""
         self._path = home.path(cache.FOLDER, f"index-{repositories.key(top)}.db")
 
     def entry(self, name: str) -> Hit | None:
@@ -111,9 +113,15 @@ class Memory:
             try:
                 run = self._open(name)
             except STORE_FAULTS:
-                continue  # `doctor` names such a run.
+                self.unreadable.add(name)
+                continue
             with run:
-                found.update(name, cache.stamp(self.home, name), run.ledger)
+                try:
+                    found.update(name, cache.stamp(self.home, name), run.ledger)
+                except sqlite3.DatabaseError:
+                    if database.is_sound(run.db):
+                        raise  # The fault is the index's.
+                    self.unreadable.add(name)
 
 
 def refresh_for(run: Run) -> None:

@@ -15,7 +15,7 @@ def for_request(tracked: Tracked) -> str:
     """For the working model, which is left with where to write."""
     if not (lists := of_earlier_notes(tracked)):
         return ""
-    note = tracked.home.note(tracked.session.run)
+    note = tracked.host.note_path(tracked.home, tracked.session.run)
     return f"\n\n{lists}\n{texts.NOTE_GOES_IN.format(note=note)}"
 
 

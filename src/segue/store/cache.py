@@ -14,8 +14,13 @@ FOLDER = "cache"
 
 
 def stamp(home: Home, run: str) -> str:
-    """It changes whenever the run's database or its events do, and with each release."""
+    """It changes with the run's database, its events and its notes, and with each release."""
     found = [segue.__version__]
+    with (
+        contextlib.suppress(FileNotFoundError),
+        os.scandir(f"{home.root}/runs/{run}/notes") as notes,
+    ):
+        found.append(str(max((note.stat().st_ctime_ns for note in notes), default=0)))
     for name in ("run.db", "events.jsonl"):
         with contextlib.suppress(FileNotFoundError):
             state = os.stat(f"{home.root}/runs/{run}/{name}")
@@ -27,6 +32,7 @@ class Cache:
     def __init__(self, home: Home, name: str) -> None:
         self._home, self._path = home, home.path(FOLDER, f"{name}.json")
         self._has_news = False
+        self._stamps: dict[str, str] = {}
         try:
             with open(self._path, "rb") as file:
                 self._known: dict[str, list[Any]] = dict(json.load(file))
@@ -35,7 +41,10 @@ class Cache:
 
     def get(self, run: str, *, may_be_stale: bool = False) -> Any:
         stamped, value = self._known.get(run, (None, None))
-        return value if may_be_stale or stamped == stamp(self._home, run) else None
+        if may_be_stale and stamped:
+            return value
+        self._stamps[run] = stamp(self._home, run)
+        return value if stamped == self._stamps[run] else None
 
     def drop(self, runs: set[str]) -> None:
         for run in runs & self._known.keys():
@@ -43,7 +52,8 @@ class Cache:
             self._has_news = True
 
     def put(self, run: str, value: Any) -> None:
-        self._known[run], self._has_news = [stamp(self._home, run), value], True
+        """It holds for the run as `get` last saw it, since the run may have changed meanwhile."""
+        self._known[run], self._has_news = [self._stamps[run], value], True
 
     def save(self) -> None:
         """A store that cannot be written is only slower."""

@@ -33,7 +33,7 @@ MIGRATIONS: Schema = (
 class Patient(sqlite3.Connection):
     """Tries a statement again for as long as another process is in the way, and `goes_on`."""
 
-    goes_on: Callable[[], bool] = bool
+    goes_on: Callable[[], bool]
 
     def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
         while True:
@@ -99,6 +99,13 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         db.execute("COMMIT")
 
 
+def is_sound(db: sqlite3.Connection) -> bool:
+    try:
+        return bool(db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
+    except sqlite3.DatabaseError:
+        return False
+
+
 def copy_of(path: str, schema: Schema = ()) -> sqlite3.Connection:
     """A passing database with all that `path` holds, or with nothing if that cannot be read."""
     db = sqlite3.connect(":memory:", isolation_level=None)
@@ -106,7 +113,7 @@ def copy_of(path: str, schema: Schema = ()) -> sqlite3.Connection:
         address = f"{Path(path).as_uri()}?mode=ro"
         with closing(sqlite3.connect(address, 1.0, uri=True)) as stored:
             db.deserialize(stored.serialize())
-        if db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+        if is_sound(db):
             return _migrated(db, path, schema or MIGRATIONS)
     except (sqlite3.Error, MemoryError):
         pass

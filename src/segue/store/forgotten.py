@@ -12,6 +12,7 @@ from segue.errors import SegueError
 from segue.store.home import FORGOTTEN, Home
 
 MARK = "[forgotten]"
+LEAST_CHARS = 4
 _COMMONEST = " etaoinsrhldcu"
 
 
@@ -35,7 +36,7 @@ def spellings(text: str) -> list[str]:
     escaped = (json.dumps(text, ensure_ascii=in_ascii)[1:-1] for in_ascii in (True, False))
     quoted = "\n".join(f"> {line}".rstrip() for line in text.splitlines())[2:]
     found = {text, text.replace("\n", "\r\n"), *escaped, quoted, " ".join(text.split())}
-    return sorted(found, key=len, reverse=True)
+    return sorted((one for one in found if len(one) >= LEAST_CHARS), key=len, reverse=True)
 
 
 @dataclass

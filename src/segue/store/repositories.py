@@ -22,6 +22,8 @@ class Pin:
     at: float
     source: str = ""
     """The entry that it was taken from, if it was not typed."""
+    is_users: bool = True
+    """Whether these are the user's words, and not the model's or a tool's that the user chose."""
 
     @property
     def id(self) -> str:
@@ -35,6 +37,10 @@ class Repository:
     born: int = 0
     """When git made it, in nanoseconds, which a move does not change."""
     commit: str = ""
+    origin: str = ""
+    """A digest of where it was cloned from. With `commit`, it tells a fresh clone."""
+    set_aside: str = ""
+    """The file with the pins of another repository that was in this folder."""
     earlier: list[str] = field(default_factory=list)
     """Where it has been before."""
     pins: list[Pin] = field(default_factory=list)

@@ -98,7 +98,7 @@ class Doctor:
         """An older run that was sound and has not changed is checked again only by a repair."""
         sound, latest = Cache(self.home, "sound"), ids(self.home)[:_ALWAYS_CHECKED]
         for name in sorted(own):
-            if self.repairs or name in latest or not sound.get(name):
+            if not sound.get(name) or self.repairs or name in latest:
                 faults = list(self._database(name, own[name]))
                 sound.put(name, not faults)
                 yield from faults

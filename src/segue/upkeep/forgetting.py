@@ -18,40 +18,24 @@ from segue.memory import recall
 from segue.memory.recall import Hit
 from segue.runs import changes, searching
 from segue.runs.run import STORE_FAULTS, Run, each_run, ids
-from segue.store import cache, forgotten, repositories
-from segue.store.forgotten import Forgotten
+from segue.session import saved
+from segue.store import cache, forgotten, overwriting, repositories
+from segue.store.forgotten import LEAST_CHARS, Forgotten
 from segue.store.home import Home
 
-LEAST_CHARS = 4
 _LEAST_LINE = 12
 """An entry's shorter words, such as "yes", are not looked for anywhere else."""
 _TEXT_FILES = (
-    *(
-        "runs/*/notes/*",
-        "runs/*/briefs/*",
-        "runs/*/note.*",
-        "runs/*/outbox/*",
-        "errors.log*",
-        "backups/*",
-    ),
-    *("sessions/*.fault", "sessions/*.hung", "sessions/*.parts", "**/.*.tmp"),
-)
-_JSON_FILES = ("runs/*/checkpoints/*.json", "runs/*/end.json", "sessions/*.json")
-_FREE_TEXT = (
-    "git",
-    "changed",
-    "commits",
-    "workflow",
-    "flags",
-    "mail",
-    "notice",
-    "escalation",
-    "workflow_news",
-    "resume_fault",
-)
-"""The other fields of those files are Segue's own words, ids and paths."""
+    "runs/*/notes/*", "runs/*/briefs/*", "runs/*/note.*", "runs/*/outbox/*", "errors.log*",
+    "backups/*", "sessions/*.fault", "sessions/*.hung", "sessions/*.parts", "**/.*.tmp",
+)  # fmt: skip
+_JSON_FILES = ("runs/*/checkpoints/*.json", "runs/*/end.json")
+_FREE_FIELDS = (
+    "git", "changed", "commits", "workflow", "flags", "mail", "notice", "escalation",
+    "workflow_news", "resume_fault",
+)  # fmt: skip
+"""The other fields of those files and of a session's are Segue's own words, ids and paths."""
 _SAYING = re.compile(rb'^\[[\d.]+, "[^"]*", "(?:denied|stop|failure|fork)[^"]*", "(.*)"', re.M)
-_PAGE, _POINTER = 4096, 4
 
 
 @dataclass
@@ -60,12 +44,10 @@ class Wish:
 
     text: str = ""
     entry: Hit | None = None
-    key: str = ""
     traces: Forgotten = field(default_factory=Forgotten)
 
     def __post_init__(self) -> None:
         self.traces.add([self.text] if self.text else [])
-        self.traces.keys = [self.key] if self.key else []
 
     @property
     def needles(self) -> list[bytes]:
@@ -86,9 +68,11 @@ def of_entry(home: Home, hosts: Hosts, hit: Hit) -> Wish:
     with Run(home, hosts, hit.run) as run:
         entry = run.ledger.by_id(hit.number)
     assert entry is not None
-    is_telling = len(entry.text) >= _LEAST_LINE or entry.kind == "note"
-    # A note's key is its file's name, which every run has.
-    return Wish(entry.text if is_telling else "", hit, "" if entry.kind == "note" else entry.key)
+    text = entry.text.strip()
+    if entry.kind == "note":  # Its key is its file's name, which every run has.
+        return Wish(of_text(text).text, hit)
+    is_telling = len(" ".join(text.split())) >= _LEAST_LINE
+    return Wish(text if is_telling else "", hit, Forgotten(keys=[entry.key]))
 
 
 def matches(home: Home, hosts: Hosts, wish: Wish) -> list[Hit]:
@@ -139,7 +123,7 @@ def forget(home: Home, hosts: Hosts, wish: Wish) -> None:
         _from_pins(home, wish.traces)
         locked = [name for name in ids(home) if not _from_database(home, hosts, name, wish)]
         for copy in Path(home.path("runs")).glob("*/run.db.*"):
-            _overwrite(copy, wish.needles)
+            overwriting.blot(copy, wish.needles)
         shutil.rmtree(home.path(cache.FOLDER), ignore_errors=True)
     if locked:
         raise SegueError(f"Run {locked[0]} is locked, and may still hold it. Run this again.")
@@ -166,7 +150,7 @@ def _from_database(home: Home, hosts: Hosts, name: str, wish: Wish) -> bool:
     except STORE_FAULTS as error:
         if isinstance(error, sqlite3.OperationalError | SegueError):
             return False
-        _overwrite(path, wish.needles)  # It is damaged.
+        overwriting.blot(path, wish.needles)  # It is damaged.
     return True
 
 
@@ -182,25 +166,31 @@ def _from_files(home: Home, wish: Wish) -> None:
         return (path for one in patterns for path in Path(home.root).glob(one) if path.is_file())
 
     for path in each(_TEXT_FILES):
-        _rewrite(path, wish.traces.scrub(_text_of(path)))
+        with contextlib.suppress(FileNotFoundError):  # A live session's files come and go.
+            _rewrite(path, wish.traces.scrub(_text_of(path)))
     for path in each(_JSON_FILES):
-        try:
-            stored = json.loads(_text_of(path))
-            scrubbed = {
-                key: wish.traces.scrub_all(stored[key]) for key in stored.keys() & _FREE_TEXT
-            }
-        except (ValueError, AttributeError):
-            _overwrite(path, wish.needles)
-            continue
-        if stored | scrubbed != stored:
-            _rewrite(path, json.dumps(stored | scrubbed, indent=2))
+        _from_json(path, wish)
+    for path in each(("sessions/*.json",)):
+        with files.Lock(saved.path(home, path.stem, "lock")):
+            _from_json(path, wish)
     for path in each((f"runs/*/{changes.FILE}",)):
         changes.forget_names(path, wish.traces)
     for path in each(("runs/*/events.jsonl",)):
         said = [found.span(1) for found in _SAYING.finditer(path.read_bytes())]
-        _overwrite(path, wish.needles, said)
+        overwriting.blot(path, wish.needles, said)
     if wish.entry:
         _from_briefs(home, wish.entry)
+
+
+def _from_json(path: Path, wish: Wish) -> None:
+    try:
+        stored = json.loads(_text_of(path))
+        scrubbed = {key: wish.traces.scrub_all(stored[key]) for key in stored.keys() & _FREE_FIELDS}
+    except (ValueError, AttributeError):
+        overwriting.blot(path, wish.needles)
+        return
+    if stored | scrubbed != stored:
+        _rewrite(path, json.dumps(stored | scrubbed, indent=2))
 
 
 def _from_briefs(home: Home, entry: Hit) -> None:
@@ -219,34 +209,3 @@ def _rewrite(path: Path, text: str) -> None:
     """A note's time says how much of the work it knows of."""
     if text != _text_of(path):
         files.replace(path, text.encode("utf-8", "surrogateescape"), modified=path.stat().st_mtime)
-
-
-def _overwrite(
-    path: Path, needles: list[bytes], within: list[tuple[int, int]] | None = None
-) -> None:
-    """In place and at the same length, for a file that is being followed or cannot be parsed."""
-    data, before = path.read_bytes().lower(), path.stat()
-    spans = [
-        found.span()
-        for needle in needles
-        for start, end in ([(0, len(data))] if within is None else within)
-        for found in re.compile(re.escape(needle)).finditer(data, start, end)
-    ]
-    if within is None:
-        spans += [span for needle in needles for span in _split_over_pages(data, needle)]
-    if spans:
-        with path.open("r+b") as file:
-            for start, end in spans:
-                file.seek(start)
-                file.write(b"*" * (end - start))
-        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-
-
-def _split_over_pages(data: bytes, needle: bytes) -> Iterator[tuple[int, int]]:
-    """SQLite carries a long text on in another page, after a pointer."""
-    for page in range(0, len(data), _PAGE):
-        for size in range(min(len(needle) - 1, _PAGE), LEAST_CHARS - 1, -1):
-            if data.startswith(needle[-size:], page + _POINTER):
-                yield page + _POINTER, page + _POINTER + size
-            if data.endswith(needle[:size], page, page + _PAGE):
-                yield page + _PAGE - size, page + _PAGE

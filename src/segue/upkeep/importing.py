@@ -17,6 +17,7 @@ from segue.runs import recording, repository, scope
 from segue.runs.run import STORE_FAULTS, Run
 from segue.runs.tracking import Tracked
 from segue.session import events as ev
+from segue.session import saved
 from segue.store import repositories, signals
 from segue.store.home import Home, is_name
 from segue.store.repositories import Repository
@@ -38,6 +39,7 @@ class Source:
 class Taken:
     source: Source
     entries: int = 0
+    is_new: bool = False
     fault: str = ""
 
 
@@ -61,8 +63,15 @@ def find(home: Home, hosts: Hosts, within: Repository | None) -> list[Source]:
             continue
         if project and (session not in found or found[session].size < size):
             top = repository.top(repository.of(project))
-            found[session] = Source(path, session, project, top, size, runs.get(session, ""))
+            run = runs.get(session) or _busy_run(home, session)
+            found[session] = Source(path, session, project, top, size, run)
     return [s for s in found.values() if not within or files.is_same_folder(s.top, within.top)]
+
+
+def _busy_run(home: Home, session: str) -> str:
+    """A run whose database another process holds is not among the members."""
+    known = saved.load(home, session)
+    return known.run if known and os.path.exists(home.run(known.run, "run.db")) else ""
 
 
 def _after_moves(project: str, moves: dict[str, str]) -> str:
@@ -87,12 +96,12 @@ def take_all(home: Home, hosts: Hosts, sources: list[Source]) -> Iterator[Taken]
 def _take(home: Home, hosts: Hosts, source: Source) -> Taken:
     try:
         with _run_for(home, hosts, source) as run:
-            before = run.ledger.size
+            before, is_new = run.ledger.size, not run.sessions
             if (run.folder / IMPORTED).exists():
                 _read(run, source)
             else:
                 recording.catch_up(run)
-            return Taken(source, run.ledger.size - before)
+            return Taken(source, run.ledger.size - before, is_new)
     except STORE_FAULTS as error:
         return Taken(source, fault=str(error))
 
@@ -119,10 +128,8 @@ def _read(run: Run, source: Source) -> None:
     tracked.apply(ev.Assigned(run.id, source.project, source.path, prompted=True, agent=host.name))
     run.add_session(session, source.path, run.record.created)
     tracked.apply(ev.Registered())
-    if (
-        tracked.session.identity.pid or tracked.session.driver
-    ):  # It has been resumed since, and hooks record it now.
-        recording.catch_up(run)
+    if tracked.session.identity.pid or tracked.session.driver:
+        recording.catch_up(run)  # It has been resumed since, and hooks record it now.
         return
     before, intake = ledger.size, Intake(ledger, session, notes=True)
     for path in host.transcripts.with_subagents(source.path):
@@ -136,7 +143,6 @@ def _close(run: Run, tracked: Tracked, ended: float) -> None:
     """The run was last active when its session was, and is listed there."""
     tracked.refresh()
     reading = tracked.reading()
-    numbers = (reading.tokens or 0, reading.window.size, reading.window.ceiling, *reading.bounds)
-    signals.record(run.home, run.id, tracked.session.id, "fill", "", *numbers)
+    signals.record(run.home, run.id, tracked.session.id, "fill", "", *reading.numbers)
     os.utime(run.folder / signals.FILE, (ended, ended))
     run.end_session(tracked.session.id, "imported", ended)

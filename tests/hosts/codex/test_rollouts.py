@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import segue as package
+from segue.hosts.codex import rollout
 
 CLOCK = itertools.count(1_700_000_000)
 
@@ -172,3 +173,24 @@ def test_only_the_hosts_name_an_agent_s_tools_events_or_files():
             texts = (str(node.value) for node in nodes if isinstance(node, ast.Constant))
             found += [f"{path.name}: {name}" for text in texts for name in theirs.findall(text)]
     assert found == []
+
+
+@pytest.mark.parametrize("mode", ["paginated", "legacy"])
+def test_reading_from_any_point_gives_what_reading_from_the_start_does(mode):
+    made = Rollout("a", mode)
+    made.event("task_started", turn_id="1").user("Port it.").reply("Porting.").user("Use tabs.")
+    made.user("And quickly.").event("task_started", turn_id="2").user("Test it.").reply("Done.")
+    whole = list(rollout.rows(str(made.path)))
+    ways = [fact.how for row in whole for fact in row.facts if hasattr(fact, "how")]
+    assert ways == ["prompt", "queued", "queued", "prompt"]
+    for number, row in enumerate(whole):
+        assert list(rollout.rows(str(made.path), row.start)) == whole[number:]
+
+
+def test_a_command_that_also_writes_the_note_is_still_on_record(segue):
+    note = "/state/runs/20261224-101500-abcdef/outbox/note.md"
+    made = Rollout("a").user("Port it.")
+    made.command(f"cat > {note} <<'EOF'\nmake; Only the note\nEOF", "")
+    made.command(f"pytest -q; echo 'Status: done' > {note}", "3 failed", 1)
+    assert "3 failed" in segue("recall", "pytest", "--transcript", made.path).out
+    assert "Nothing" in segue("recall", "only", "--transcript", made.path).out

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import signal
 import threading
 import time
@@ -218,3 +219,16 @@ def test_what_cannot_work_is_refused_at_the_start(rig, codex):
     (rig.stage.bin / "codex").unlink()
     assert "Codex was not found" in refusal("--fallback", "codex")
     assert rig.segue("list", "--json").json["runs"] == rig.model.requests == []
+
+
+def test_a_model_s_flag_leaves_the_config_s_sandbox_and_every_request_names_one_note(rig, codex):
+    rig.env["SEGUE_CODEX_ARGS"] = "--sandbox read-only -m gpt-5.4"
+    job = codex.script = Job(steps=5, growth=90_000)
+    job.step = lambda number: bash(f"touch made; echo finished step '{number}'")
+    job.note = lambda number: "## Open questions\nIs it right?\n" + Job.note(job, number)
+    assert on_codex(rig, "--model", "gpt-5.5").ending == ("done", 0)
+    assert not (rig.project / "made").exists()
+    assert {request.body["model"] for request in codex.work} == {"gpt-5.5"}
+    said = " ".join(request.text for request in codex.work)
+    assert "the note goes in" in said
+    assert set(re.findall(r"/\S+/note\.md", said)) == {f"{rig.run_folder}/outbox/note.md"}

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from segue.hosts import fields
+from segue.hosts.codex import note_writes
 from segue.memory.facts import Called, Fact, Returned, Stated
 
 Raw = dict[str, Any]
@@ -16,7 +17,6 @@ _SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.e
 _IN_SCRIPT = re.compile(r"""\bcmd["']?\s*:\s*("(?:[^"\\]|\\.)*")""")
 _EXIT = re.compile(r'(?:^Process exited with code|^Exit code:|"exit_code":) ?(-?\d+)', re.M)
 _PATCHED = re.compile(r"Success\. Updated the following files:\n((?:[AMD] .+\n?)+)")
-_WRITES_NOTE = re.compile(r"""(?:>|\btee )\s*["']?(/[^\n"'<>]*/outbox/note\.md)""")
 
 
 def of_item(item: Raw, turn: str, folder: str) -> Iterator[Fact]:
@@ -103,8 +103,8 @@ def _command(key: str, turn: str, command: object) -> Called:
     if isinstance(command, list):
         words = [fields.text(word) for word in command]
         command = words[-1] if words[-2:-1] in (["-lc"], ["-c"]) else shlex.join(words)
-    note = _WRITES_NOTE.search(text := fields.text(command))
-    return Called(key, turn, "exec_command", note[1] if note else text)
+    text = fields.text(command)
+    return Called(key, turn, "exec_command", note_writes.path_of(text) or text)
 
 
 def _ending(code: int) -> str:

@@ -131,6 +131,8 @@ class Exec(Driver):
         )
         sandbox = settings.sandbox(self.run.record.project, own)
         arguments = [*launch.BOUNDED_RETRIES, *own, *launch.hook_flags(hook)]
+        if model := self.run.record.codex_model:
+            arguments = [*settings.without(arguments, "-m", "--model"), "--model", model]
         if not sandbox:
             arguments += ["--sandbox", "workspace-write"]
             self.report.say_once(_DEFAULT_SANDBOX)

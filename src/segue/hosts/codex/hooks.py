@@ -71,7 +71,7 @@ def _start(r: Reaction, source: str) -> None:
 def _in_a_turn(r: Reaction, event: str, raw: dict[str, Any]) -> None:
     if event == "UserPromptSubmit":
         prompt = fields.text(raw.get("prompt"))
-        is_own = prompt.startswith(("Segue: ", texts.BRIEF_TITLE))
+        is_own = prompt.startswith(texts.OWN_OPENINGS)
         speaker = ev.Prompted("segue" if is_own else "user")
         turns.on_prompt(r, speaker, has_brief=texts.BRIEF_TITLE in prompt)
     elif event == "PostToolUse":
@@ -125,11 +125,17 @@ def _call(raw: dict[str, Any], folder: str) -> ToolCall:
     if tool == "apply_patch":
         call.does, (path, call.written) = "edits", _first_file(text)
         call.path = os.path.normpath(os.path.join(folder, path))
-    elif note and note in text and (">" in text or "tee " in text):
+    elif note and note in text and _only_writes(note, text):
         call.does, call.path = "edits", note
     elif tool == "Bash":
         call.does, call.command = "runs", text
     return call
+
+
+def _only_writes(note: str, command: str) -> bool:
+    from segue.hosts.codex import note_writes  # Slow to import.
+
+    return note_writes.path_of(command) == note
 
 
 def _first_file(patch: str) -> tuple[str, str]:

@@ -46,7 +46,7 @@ class _Thread:
 
 def rows(path: str, offset: int = 0, depth: int = 0) -> Iterator[Row]:
     meta = places.meta(path)
-    thread = _Thread(meta, _turn_before(path, offset))
+    thread = _thread_at(path, offset, meta)
     if not (offset or _is_subagent(meta)):
         yield from _history(path, meta, depth)
     for raw, start, end in lines.raw_rows(path, offset):
@@ -93,13 +93,25 @@ def _last_turns(path: str, end: int, number: int) -> list[str]:
     return [key for turn in turns[max(len(turns) - number, 0) :] for key in turn]
 
 
-def _turn_before(path: str, offset: int) -> str:
+def _thread_at(path: str, offset: int, meta: Raw) -> _Thread:
+    """As it stood there, by the rows since the start of the turn that the user last spoke in."""
+    earlier: list[Raw] = []
+    probe = _Thread({})
     for line, _ in lines.lines_backwards(path, offset):
-        if b'"user_message"' in line or b'"UserMessage"' in line:
-            for raw in fields.objects(line):
-                if any(isinstance(fact, Said) for fact in _facts(raw, _Thread({}))):
-                    return fields.text(raw.get("timestamp"))
-    return ""
+        if any(word in line for word in (b'"user_message"', b'"UserMessage"', b'"task_started"')):
+            earlier += reversed(found := fields.objects(line))
+            has_spoken, probe.started_turn = bool(probe.turn), None
+            _follow(found, probe)
+            if has_spoken and probe.started_turn:
+                break
+    thread = _Thread(meta)
+    _follow(earlier[::-1], thread)
+    return thread
+
+
+def _follow(found: list[Raw], thread: _Thread) -> None:
+    for raw in found:
+        list(_facts(raw, thread))
 
 
 def _facts(raw: Raw, thread: _Thread) -> Iterator[Fact]:

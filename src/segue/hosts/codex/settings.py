@@ -17,8 +17,16 @@ _CHOOSES_SANDBOX = ("--approve-for-me", "--dangerously-bypass-approvals-and-sand
 
 
 def values(arguments: Sequence[str], *flags: str) -> list[str]:
-    """As in `-s x`, `-sx`, `--sandbox x` and `--sandbox=x`."""
-    found, given = [], iter(arguments)
+    return _parted(arguments, flags)[0]
+
+
+def without(arguments: Sequence[str], *flags: str) -> list[str]:
+    return _parted(arguments, flags)[1]
+
+
+def _parted(arguments: Sequence[str], flags: Sequence[str]) -> tuple[list[str], list[str]]:
+    """An option's values, as in `-s x`, `-sx`, `--sandbox x` and `--sandbox=x`, and all else."""
+    found, rest, given = [], [], iter(arguments)
     for argument in given:
         if argument in flags:
             found.append(next(given, ""))
@@ -26,7 +34,9 @@ def values(arguments: Sequence[str], *flags: str) -> list[str]:
             found.append(argument.partition("=")[2])
         elif argument[:2] in flags:
             found.append(argument[2:])
-    return found
+        else:
+            rest.append(argument)
+    return found, rest
 
 
 def merged(project: str, arguments: Sequence[str]) -> dict[str, Any]:

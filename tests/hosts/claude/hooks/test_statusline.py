@@ -4,9 +4,11 @@ import subprocess
 
 import pytest
 
+from segue.hosts import lines
 from segue.hosts.claude import compaction
-from segue.hosts.claude.hooks import hookio, statusline
+from segue.hosts.claude.hooks import statusline
 from segue.hosts.claude.plugin import writer
+from segue.hosts.every import HOSTS
 from segue.session import saved
 
 
@@ -114,8 +116,8 @@ def test_it_waits_once_for_a_transcript_that_is_behind(growing, home, monkeypatc
     def shown(fill):
         context = {"current_usage": {"input_tokens": fill}}
         given = {"session_id": "s", "transcript_path": str(growing.path), "context_window": context}
-        monkeypatch.setattr(hookio, "read_object", lambda: (given, b""))
-        return statusline.respond(home, "").decode()
+        monkeypatch.setattr(lines, "read_object", lambda: (given, b""))
+        return statusline.respond(home, HOSTS, "").decode()
 
     waits = []
     monkeypatch.setattr(

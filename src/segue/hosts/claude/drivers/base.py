@@ -9,12 +9,14 @@ from segue import files, limits, texts
 from segue.display import one_line
 from segue.hosts.claude import launch, settings
 from segue.hosts.claude.plugin import writer
+from segue.memory import shell
 from segue.memory.redaction import clean
 from segue.relay import processes
 from segue.relay.driver import Driver
 from segue.relay.events import Turn
 from segue.runs import notes
 
+_MOST_RULES = 5
 NO_HOOKS = (
     "Segue's hooks do not run in this Claude Code, so it cannot {loss}. Look for "
     "allowManagedHooksOnly or disableAllHooks in the settings, and run `segue doctor`."
@@ -63,10 +65,12 @@ class ClaudeDriver(Driver):
         return [*rest, "--append-system-prompt", system]
 
     def report_denial(self, tool: str, subject: str) -> None:
-        rule = tool
-        if tool == "Bash" and subject.split():
-            rule = f"Bash({clean(subject).split()[0]} *)"
-        flag = f"-- --allowedTools {shlex.quote(rule)}"
+        """Each program of a command needs a rule. Where that is not enough, the whole tool does."""
+        programs = shell.programs(clean(subject)) if tool == "Bash" else []
+        rules = [f"Bash({program} *)" for program in programs if program != "cd"]
+        lacking = [rule for rule in rules if not any(rule in given for given in self.arguments)]
+        is_simple = 0 < len(lacking) <= _MOST_RULES
+        flag = f"-- --allowedTools {shlex.join(lacking if is_simple else [tool])}"
         if flag not in self.run.record.denied:
             self.run.record.denied.append(flag)
             what = one_line(clean(f"{tool} {subject}"), 120)

@@ -79,7 +79,7 @@ def _in_a_turn(reaction: Reaction, event: str, raw: dict[str, Any]) -> None:
 def _prompted(prompt: str) -> Prompted:
     if prompt.lstrip().startswith("<task-notification"):
         return Prompted("host")
-    if prompt.startswith(("Segue: ", texts.BRIEF_TITLE)):
+    if prompt.startswith(texts.OWN_OPENINGS):
         return Prompted("segue")
     if prompt.split()[:1] == ["/segue:handoff"]:
         return Prompted("user", "handoff")

@@ -59,7 +59,7 @@ def _steps(rows: list[Raw], responses: list[Raw]) -> list[_Step]:
             if not any(calls & marks and earlier & marks for marks in together):
                 steps.append(_Step())
         steps[-1].rows.append(row)
-        steps[-1].marks |= _ids([row], "toolUses") | {edge.text(row.get("text"))} - {""}
+        steps[-1].marks |= _ids([row], "toolUses") | ({edge.text(row.get("text"))} - {""})
         before = row.get("role")
     return steps[1:]
 

@@ -1,0 +1,73 @@
+"""What a brief says of the project as it is now: git, the files, a plan and a workflow."""
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from segue.memory import digest, note
+from segue.memory.layout import Surroundings
+from segue.memory.redaction import clean
+from segue.runs import changes, project
+from segue.runs.run import Run
+from segue.store import bindings
+
+_RECENT_SECONDS = 86_400
+"""What git shows today says nothing of a transcript that ended longer ago."""
+
+
+def of(run: Run, found: digest.Digest, folder: str, foundation: Sequence[str]) -> Surroundings:
+    """`foundation` names the files that hold the project's instructions, if they are there."""
+    around = _of_folder(found, folder, foundation)
+    if run.id or time.time() - found.now < _RECENT_SECONDS:
+        began = next((entry.at for entry in found.inputs), 0.0)
+        changed = changes.since_start(run.folder if run.id else None, folder, began, found.changed)
+        paths = [*found.changed, *(changed.files if changed else ())]
+        around = replace(around, changes=changed, modified=around.modified | _modified(paths))
+    if found.plan_files is not None:
+        around = replace(around, draft_plan=_draft_plan(found.plan_files))
+    if workflow := bindings.load(run.home, run.id):
+        from segue.runs import workflows  # YAML is slow to import.
+
+        around = replace(around, workflow=workflows.for_brief(workflow, folder))
+    return around
+
+
+def _draft_plan(paths: list[str]) -> str:
+    """Each session is given a file of its own, so the plan may be in an earlier one."""
+    for path in filter(os.path.isfile, paths):
+        with open(path, encoding="utf-8", errors="replace") as file:
+            where = f"The plan so far is in {path}. If you are given a new plan file, copy it there"
+            return clean(f"{where}:\n{file.read(20_000)}")
+    return ""
+
+
+def _of_folder(found: digest.Digest, folder: str, foundation: Sequence[str]) -> Surroundings:
+    if not os.path.isdir(folder):
+        return Surroundings(project=clean(folder))
+    git = project.git_state(folder)
+    names = dict.fromkeys(foundation)
+    named = note.paths(note.parse(found.notes[-1].text)) if found.notes else []
+    known = [*found.changed, *found.read, *(git.changes if git else ())]
+    there = [path for name in named if os.path.exists(path := os.path.join(folder, name))]
+    return Surroundings(
+        project=folder,
+        git=clean(git.describe()) if git else "",
+        foundation=tuple(name for name in names if os.path.isfile(os.path.join(folder, name))),
+        missing=tuple(name for name in named if _is_missing(name, folder, known)),
+        modified=_modified([*there, *found.changed] if found.notes else []),
+    )
+
+
+def _is_missing(name: str, folder: str, known: list[str]) -> bool:
+    """Notes often give a file by the end of its path."""
+    if os.path.exists(os.path.join(folder, name)):
+        return False
+    ending = "/" + name.removeprefix("./")
+    if any(path.endswith(ending) and os.path.exists(path) for path in known):
+        return False
+    return name.startswith("/") or not project.tracks(folder, ending)
+
+
+def _modified(paths: list[str]) -> dict[str, float]:
+    return {path: os.path.getmtime(path) for path in paths if os.path.isfile(path)}

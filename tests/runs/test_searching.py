@@ -1,0 +1,59 @@
+"""What is kept to make `list` and `recall --all` quick follows the runs."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from support.repositories import session_in
+
+from segue.hosts.every import HOSTS
+from segue.runs.run import ids
+from segue.store.cache import Cache
+from segue.upkeep import importing
+
+
+def test_an_edited_note_is_searched_and_listed_as_it_is_now(segue, project, home):
+    session_in(project).user("Port the lexer.").reply()
+    segue("import")
+    note = Path(home.run(ids(home)[0], "notes", "001.md"))
+    note.parent.mkdir()
+    for word in ("alpha", "gamma"):
+        note.write_text(f"## Open questions\nIs {word} right?")
+        assert word in segue("list", "--json").json["runs"][0]["needs_you"][0]
+        assert len(segue("recall", "--all", "--json", word).json["hits"]) == 1
+    assert segue("recall", "--all", "--json", "alpha").json["hits"] == []
+
+
+def test_a_run_that_changes_while_it_is_looked_at_is_looked_at_again(home):
+    events = Path(home.run("a", "events.jsonl"))
+    events.parent.mkdir(parents=True)
+    cache = Cache(home, "test")
+    cache.get("a"), events.write_text("news"), cache.put("a", "outdated")
+    assert cache.get("a") is None
+    cache.put("a", "current")
+    assert cache.get("a") == "current"
+
+
+def test_a_damaged_run_is_named_and_the_others_are_searched(segue, project, home):
+    session_in(project).user("Port the lexer.").reply()
+    segue("import")
+    (damaged,) = ids(home)
+    session_in(project).user("Port the parser.").reply()
+    segue("import")
+    path = home.run(damaged, "run.db")
+    with closing(sqlite3.connect(path)) as db:
+        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'entries'").fetchone()
+    with open(path, "r+b") as file:
+        file.seek((page - 1) * 4096), file.write(b"x" * 4096)
+    done = segue("recall", "--all", "port")
+    assert (done.status, "Port the parser." in done.out, damaged in done.err) == (0, True, True)
+
+
+def test_import_makes_no_second_run_of_a_session_whose_run_is_busy(segue, hook, project, home):
+    made = session_in(project).user("Port the lexer.").reply()
+    hook("UserPromptSubmit", session=made.path.stem, transcript_path=str(made.path))
+    (run,) = ids(home)
+    with closing(sqlite3.connect(home.run(run, "run.db"))) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        (source,) = importing.find(home, HOSTS, None)
+    assert source.run == run
