@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint bench docs
+.PHONY: demo test check lint bench docs
 
 demo: $(READY)
 	@$(BIN)/segue demo
 
 test: $(READY)
 	$(BIN)/pytest -n 4 --dist worksteal
+
+check: $(READY)
+	$(BIN)/pytest -n 2 --dist worksteal -m "not host and not slow"
 
 lint: $(READY)
 	$(BIN)/ruff check src tests benchmarks docs
@@ -20,11 +23,16 @@ lint: $(READY)
 docs: $(READY)
 	$(BIN)/python docs/generate.py
 
-# Every benchmark runs, and a missed target fails the whole. The peer's hook needs npm.
+# Every benchmark runs, and a missed target fails the whole. The peers need npm, and the intake
+# needs real transcripts: make bench TRANSCRIPTS=FOLDER.
+BENCHMARKS := hooks overhead startup handoff cuts idle brief memory report
 bench: $(READY)
-	@status=0; for name in hooks overhead handoff cuts idle brief memory report; do \
+	@status=0; for name in $(BENCHMARKS); do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || status=1; \
-	done; exit $$status
+	done; \
+	if [ -n "$(TRANSCRIPTS)" ]; then \
+		echo "== intake"; $(BIN)/python benchmarks/intake.py "$(TRANSCRIPTS)" || status=1; \
+	fi; exit $$status
 
 $(READY): pyproject.toml requirements-dev.txt requirements-host.txt
 	$(PYTHON) -m venv .venv

@@ -49,7 +49,7 @@ def imported_copy(folder, root):
     projects = root / ".claude/projects/all"
     projects.mkdir(parents=True)
     here = b'"cwd":%s' % json.dumps(str(root)).encode()
-    for path in folder.glob("*.jsonl"):
+    for path in [*folder.glob("*.jsonl"), *folder.glob("*/*.jsonl")]:
         moved = re.sub(rb'"cwd": ?"(?:[^"\\]|\\.)*"', here, path.read_bytes())
         (projects / f"{path.stem.replace('.', '-')}.jsonl").write_bytes(moved)
     return sorted(projects.iterdir())

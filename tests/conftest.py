@@ -33,6 +33,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """`make check` leaves out the tests that start a host or a browser."""
+    for item in items:
+        if {"rig", "browser"} & set(item.fixturenames):
+            item.add_marker("host")
+
+
 def need(present, what):
     if not present:
         (pytest.fail if os.getenv("CI") else pytest.skip)(f"{what} is not installed")

@@ -17,7 +17,7 @@ const LAST_ROWS = 100
 type Orders = {
   /** For the person. */
   line?: string
-  calm?: Calm
+  calm?: SkipRule
   /** Python wants to hear of the end of a turn. */
   attends?: boolean
   fork?: Fork
@@ -35,30 +35,37 @@ type Orders = {
   prompt?: string
 }
 /** A step needs no hook if `ahead` more like it stay `below`, and its calls lack these words. */
-type Calm = { below: number; ahead: number; unless: string[] }
+type SkipRule = { below: number; ahead: number; unless: string[] }
 type Fork = { prompt: string; ticket: unknown }
 
+// The session.
 let broken = false
-let wish = ''
-let attended = false
-let attends = false
+let autoSwitch = ''
+let isInteractive = false
+let wantsTurnEnds = false
 /** Managed settings skip a module's classic hooks, and its compaction hook with them. */
 let hearsCompaction = false
-let prepared: Orders | undefined
-let calm: Calm | undefined
-let spared = false
+
+// Skipping the hooks of steps that are far from any bound.
+let skipRule: SkipRule | undefined
+let skipsHooks = false
 let fill = 0
-let isFar = false
-let stepsSinceCut = STEPS_BETWEEN_CUTS
+let isFarFromBound = false
+
+// Forks, which write the note.
+const forks = new Map<AbortController, Promise<void>>()
 /** A fork sees the conversation as it was at this time. */
 let sentAt = 0
-const forks = new Map<AbortController, Promise<void>>()
-let endIdleness = () => {}
 /** The session's cost after the newest response, so that the rest of its growth is the fork's. */
 let costBefore = 0
+let endIdleness = () => {}
+let addendum = ''
+
+// The cut.
+let stepsSinceCut = STEPS_BETWEEN_CUTS
 let ownWindow: { size?: string; percent?: string } | undefined
 let briefToDeliver = ''
-let addendum = ''
+let pendingClear: Orders | undefined
 
 /** An installed module's errors reach only the debug log, so they are filed for `segue doctor`. */
 async function giveUp($: EngineInterface, error: unknown, hung: boolean): Promise<void> {
@@ -83,7 +90,7 @@ async function ask($: EngineInterface, event: string, timeoutMs: number, more = 
       cwd: await $.session.cwd(),
       cost: await cost($),
       hears_compaction: hearsCompaction,
-      wish,
+      wish: autoSwitch,
       ...more,
     })
     const done = await $.process.run(SETUP.command, { stdin, timeoutMs })
@@ -133,7 +140,7 @@ async function isIdleAfterForks(): Promise<boolean> {
 }
 
 function concernsSegue(calls: string): boolean {
-  return calm?.unless.some((word) => calls.includes(word)) ?? false
+  return skipRule?.unless.some((word) => calls.includes(word)) ?? false
 }
 
 /** Only a report that is waited for can be sure that no fork has begun since it left. */
@@ -142,15 +149,15 @@ async function report($: EngineInterface, calls: string, isAwaited: boolean): Pr
   const { tokens, breakdown } = context
   const isWriting = isAwaited ? forks.size > 0 : undefined
   const orders = await ask($, 'report', QUICK_MS, { tokens, breakdown, is_writing: isWriting })
-  attends = orders.attends ?? false
-  calm = orders.calm
-  if (concernsSegue(calls)) calm = undefined
+  wantsTurnEnds = orders.attends ?? false
+  skipRule = orders.calm
+  if (concernsSegue(calls)) skipRule = undefined
 }
 
 /** Tells the hooks' script whether it can leave Python unstarted after this step's tools. */
-async function spare($: EngineInterface, wanted: boolean): Promise<void> {
-  if (wanted !== spared) await $.env.set('INSIDE_SEGUE_CALM', wanted ? await $.session.id() : '')
-  spared = wanted
+async function skipHooks($: EngineInterface, wanted: boolean): Promise<void> {
+  if (wanted !== skipsHooks) await $.env.set('INSIDE_SEGUE_CALM', wanted ? await $.session.id() : '')
+  skipsHooks = wanted
 }
 
 /** A hook leaves these files when there is something to do, so that other steps start no process. */
@@ -190,7 +197,7 @@ async function handOff($: EngineInterface, orders: Orders): Promise<void> {
 
 export const register: Register = (on) => {
   on('session.start', async ($, e, next) => {
-    attended = e.isInteractive
+    isInteractive = e.isInteractive
     await $.command.register({
       name: 'segue-auto',
       description: 'Turn automatic handoffs on or off for this session',
@@ -201,7 +208,7 @@ export const register: Register = (on) => {
 
   on('command.run', { command: 'segue-auto' }, async ($, e) => {
     const said = e.args.trim().toLowerCase()
-    if (said === 'on' || said === 'off') wish = said
+    if (said === 'on' || said === 'off') autoSwitch = said
     await ask($, 'switch', QUICK_MS)
     return {}
   })
@@ -246,7 +253,7 @@ export const register: Register = (on) => {
   on('classic.PostToolBatch', async ($, e, next) => {
     const result = await next(e)
     if (e.agent_id !== undefined) return result
-    const mayCut = !spared && stepsSinceCut >= STEPS_BETWEEN_CUTS
+    const mayCut = !skipsHooks && stepsSinceCut >= STEPS_BETWEEN_CUTS
     if (mayCut && (await isFlagged($, 'cut'))) await shrinkWindow($)
     if (!addendum) return result
     const additionalContext = [...(result.additionalContext ?? []), addendum]
@@ -271,10 +278,10 @@ export const register: Register = (on) => {
 
   on('turn.step', async function* ($, e, next) {
     if (e.agentId === undefined) await restoreWindow($)
-    if (e.agentId === undefined && e.index > 0 && !spared && (await isFlagged($, 'due'))) {
+    if (e.agentId === undefined && e.index > 0 && !skipsHooks && (await isFlagged($, 'due'))) {
       const orders = await consult($, 'step')
       if (orders.clear) {
-        prepared = orders
+        pendingClear = orders
         if (orders.brief) await $.env.set('INSIDE_SEGUE_HANDOFF', '1')
         await $.turn.abort({ turnId: e.turnId })
         const { turnId, index } = e
@@ -289,25 +296,26 @@ export const register: Register = (on) => {
     const calls = JSON.stringify(result.toolUses)
     const reported = reports && report($, calls, e.index === 0).catch(() => {})
     if (e.index === 0) await reported // The first hook needs the window.
-    if (broken || concernsSegue(calls)) calm = undefined
+    if (broken || concernsSegue(calls)) skipRule = undefined
     const counts = Object.values(result.usage ?? {}).filter((n) => typeof n === 'number')
     const before = fill
     fill = counts.reduce((sum, n) => sum + n, 0)
-    isFar = calm !== undefined && fill + calm.ahead * Math.max(fill - before, 0) < calm.below
+    const soon = fill + (skipRule?.ahead ?? 0) * Math.max(fill - before, 0)
+    isFarFromBound = skipRule !== undefined && soon < skipRule.below
     stepsSinceCut += 1
-    await spare($, !reports && fill > 0 && isFar)
+    await skipHooks($, !reports && fill > 0 && isFarFromBound)
     return result
   })
 
   on('turn.complete', async ($, e, next) => {
     if (e.agentId !== undefined) return next(e)
-    let orders = prepared
-    prepared = undefined
+    let orders = pendingClear
+    pendingClear = undefined
     if (e.reason === 'answer') sentAt = Date.now()
-    if (!orders && !attended) forks.forEach((_, fork) => fork.abort()) // -p would wait for them.
+    if (!orders && !isInteractive) forks.forEach((_, fork) => fork.abort()) // -p would wait for them.
     if (ownWindow) await restoreWindow($)
-    if (!orders && attended && e.reason === 'answer') {
-      const isWanted = (attends && !isFar) || (await isFlagged($, 'due'))
+    if (!orders && isInteractive && e.reason === 'answer') {
+      const isWanted = (wantsTurnEnds && !isFarFromBound) || (await isFlagged($, 'due'))
       if (isWanted) orders = await consult($, 'end', { tokens: fill })
     }
     // Under -p, anything awaited between here and the command lets the process exit first.
