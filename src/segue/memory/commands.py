@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 
 from segue.memory import shell
@@ -44,9 +45,15 @@ class Check:
 
 
 def checks_in(call: Entry) -> list[Check]:
-    found = (_CHECK.match(piece.strip()) for piece in shell.pieces(call.subject[:_MOST_CHARS])[::2])
-    checks = [Check(call, tuple(match["check"].rstrip(")").split())) for match in found if match]
-    return [check for check in checks if _ONLY_ASKS.isdisjoint(check.words[1:2])]
+    return [Check(call, words) for words in _checking_words(call.subject[:_MOST_CHARS])]
+
+
+@lru_cache(maxsize=2048)
+def _checking_words(command: str) -> list[tuple[str, ...]]:
+    """A supervisor looks at the same calls for every brief."""
+    found = (_CHECK.match(piece.strip()) for piece in shell.pieces(command)[::2])
+    checks = [tuple(match["check"].rstrip(")").split()) for match in found if match]
+    return [words for words in checks if _ONLY_ASKS.isdisjoint(words[1:2])]
 
 
 def programs(call: Entry) -> set[tuple[str, ...]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Literal, get_args
 
 from segue.values import Value
@@ -69,7 +70,9 @@ def byline(model: str) -> str:
     return f"<!-- written by {model} from the record -->\n"
 
 
+@lru_cache(maxsize=512)
 def parse(text: str) -> Note:
+    """A supervisor reads the same notes for every brief. Nobody changes what this returns."""
     signed = _BYLINE.match(text)
     note = Note({}, set(), "", "continue", signed[1] if signed else "")
     lines: dict[Heading | None, list[str]] = {None: []}

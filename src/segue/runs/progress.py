@@ -16,12 +16,18 @@ def made(run: Run, session: str) -> bool:
     own = [call for call in calls if call.session == session]
     if any(call.does == "edits" for call in own) or run.ledger.has_commit_or_input(session):
         return True
-    known = {path for call in calls if call.session != session for path in _paths(call, folder)}
-    if any(os.path.isfile(path) for call in own for path in _paths(call, folder) - known):
+    earlier = [call for call in calls if call.session != session]
+    read = {path for call in own for path in _paths(call, folder) if os.path.isfile(path)}
+    if not all(_is_known(path, earlier, folder) for path in read):
         return True
     started = next((s.started for s in run.sessions if s.id == session), 0)
     theirs = {host.own_folder() for host in run.hosts.each}
     return project.changed_since(folder, started, {run.home.root, *theirs})
+
+
+def _is_known(path: str, earlier: list[Entry], folder: str) -> bool:
+    name = os.path.basename(path)
+    return any(name in call.subject and path in _paths(call, folder) for call in earlier)
 
 
 def _paths(call: Entry, folder: str) -> set[str]:
