@@ -1,5 +1,6 @@
 """Nothing is deleted on a guess, a record follows its work, and a gap is said aloud."""
 
+import itertools
 import json
 import os
 import re
@@ -33,7 +34,8 @@ def is_settled(home):
 
 def start(hook, source, **more):
     """What the model and the person are told as a context begins."""
-    answers = [hook("SessionStart", str(n), source=source, **more) for n in range(1, 9)]
+    parts = (hook("SessionStart", str(n), source=source, **more) for n in range(1, 9))
+    answers = list(itertools.takewhile(bool, parts))
     keys = ("additionalContext", "systemMessage")
     return ["\n".join(answer[key] for answer in answers if key in answer) for key in keys]
 

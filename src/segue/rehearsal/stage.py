@@ -26,6 +26,10 @@ class Stage:
         self.bin = root / "bin"
         for folder in (self.home / ".claude", self.project, self.bin, root / "tmp"):
             folder.mkdir(parents=True)
+        if any((above / ".git").exists() for above in root.parents):
+            # The host keeps trust and local settings at the nearest `.git`, even an empty one.
+            for folder in (root, self.project):
+                (folder / ".git").mkdir()
         (self.bin / "claude").symlink_to(host)
         self.env = {
             "HOME": str(self.home),

@@ -30,7 +30,7 @@ def test_a_long_job_is_carried_across_sessions(rig):
     assert done.json["cost_usd"] > 0
     assert_facts_carried(rig)
     assert "unattended" in rig.model.work[0].system
-    assert os.listdir(rig.project) == ["steps.log"]
+    assert [path.name for path in rig.project.rglob("*") if path.is_file()] == ["steps.log"]
     assert rig.settings.read_text() == '{"theme": "dark"}'
     assert rig.processes() == []
     assert rig.segue("status", "--json").json["window_source"] == "host"

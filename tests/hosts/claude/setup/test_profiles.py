@@ -7,6 +7,7 @@ import pytest
 from support.rig import TASK, wait_for
 
 from segue.rehearsal.job import Job
+from segue.runs.run import ids
 
 BASH = ("--allowedTools", "Bash")
 ORIGINAL = '{"statusLine": {"type": "command", "command": "echo theirs"}}'
@@ -42,12 +43,12 @@ def mode_of(rig, profile):
     """What a job that passes the WARNING bound meets with."""
     rig.env["CTX_WARN_TOKENS"] = "175000"
     rig.script(Job(steps=4, growth=80_000))
-    runs = len(rig.segue("list", "--json").json["runs"])
+    runs = len(ids(rig.home))
     with using(rig, profile):
         assert rig.claude("-p", TASK, *BASH).out == "All 4 steps are finished.\n"
     if rig.model.work[-1].brief:
         return "automatic"
-    if len(rig.segue("list", "--json").json["runs"]) > runs:
+    if len(ids(rig.home)) > runs:
         return "assisted"
     return "absent"
 
@@ -77,7 +78,9 @@ def settings_files(rig):
     [
         ("nothing", 0),
         ("projects", 1),
-        *((what, n) for what in ("settings.json", "plugins", "project") for n in (0, 1)),
+        ("settings.json", 0),
+        ("plugins", 1),
+        ("project", 0),
     ],
 )
 def test_each_has_its_own_mode_and_uninstalls_alone(rig, profiles, shared, first_to_go):

@@ -170,9 +170,11 @@ class Terminal(ClaudeDriver):
         self._idle_at = (self._idle_at or now) if is_idle else 0.0
         self._told = ""
         # With a background agent at work, the host says that it is busy after its turn has ended.
-        lingers = now - self._over_at > _HOOK_SECONDS and (turn.agents or self.state().turn.stopped)
+        is_late = now - self._over_at > _HOOK_SECONDS
+        lingers = is_late and (turn.agents or self.state().turn.stopped)
         if self._over_at and (is_idle or lingers):
-            self._end_turn(turn)
+            if is_late or self._is_written(turn):
+                self._end_turn(turn)
         elif is_idle and now - self._idle_at > _HOOK_SECONDS:
             how, said = ending.of_last_turn(self.transcript())
             self._end_unreported(turn, how, clean(said))
@@ -183,6 +185,10 @@ class Terminal(ClaudeDriver):
                 self.pane.keys("Escape")
         elif not (self._in_tool or self._over_at or self._interrupting):
             self._quiet_for(now - self._heard_at)
+
+    def _is_written(self, turn: ev.Turn) -> bool:
+        """Whether the transcript has all that is needed to end the turn."""
+        return True
 
     def _end_unreported(self, turn: ev.Turn, how: ending.Ending, said: str) -> None:
         if how == "empty" and self.state().handoff.began_with == "go":

@@ -61,6 +61,10 @@ class Watcher(Terminal):
         self.claim(self.session)
         super().fresh(go_on=go_on)
 
+    def _is_written(self, turn: ev.Turn) -> bool:
+        """A quick turn can be over before the transcript has the response that says its fill."""
+        return bool(turn.fault) or not turn.text or ending.is_with(self.transcript(), turn.text)
+
     def ended(self, turn: ev.Turn) -> ev.Turn:
         """A turn that passes the threshold with its last words is followed by a handoff too."""
         return super().ended(replace(turn, warned=self.tracked().reading().tier >= tiers.WARNING))

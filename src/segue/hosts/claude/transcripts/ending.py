@@ -24,6 +24,13 @@ def of_last_turn(path: str) -> tuple[Ending, str]:
     return "empty", ""
 
 
+def is_with(path: str, words: str) -> bool:
+    """Whether its last response begins as `words` do."""
+    last = next((row for row in transcript.last_rows(path) if row.get("type") == "assistant"), {})
+    said = edge.content_text(edge.table(last.get("message")).get("content"))
+    return said.strip().startswith(words.strip()[:200])
+
+
 def limit_reset(path: str) -> float:
     """When the usage limit that ended the last turn resets; 0 if none did."""
     last = next((row for row in transcript.last_rows(path) if row.get("type") == "assistant"), {})
