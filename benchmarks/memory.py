@@ -10,6 +10,7 @@ from pathlib import Path
 
 from common import environment, scratch, timed, verdict
 from support.repositories import repository, session_in
+from support.rig import host_path
 
 from segue.hosts.claude.plugin import writer
 
@@ -72,7 +73,7 @@ with scratch() as root, scratch() as empty:
         (1, "doctor"),
         (1, "memory"),
     ):
-        seconds = median([*SEGUE, *arguments], env, project)
+        seconds = median([*SEGUE, *arguments], env | {"SEGUE_CLAUDE": str(host_path())}, project)
         print(f"{' '.join(arguments)}: {seconds:.2f} s")
         targets[f"{' '.join(arguments)} under {most} s"] = seconds < most
     full, bare = session_start(root, project), session_start(empty, repository(empty / "project"))

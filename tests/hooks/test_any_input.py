@@ -26,6 +26,8 @@ from segue.runs import notes
 from segue.session import saved
 from segue.upkeep import calibrate
 
+pytestmark = pytest.mark.slow
+
 EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolBatch", "Stop", "PreCompact"]
 leaves = st.sampled_from([None, True, -1, 0, 1e308, 10**30, float("nan"), "", "\0", "\ud800", "²"])
 junk = st.recursive(

@@ -252,6 +252,7 @@ def test_the_budget_is_a_tenth_of_a_small_ceiling(transcript, brief):
     assert 14_000 < len(brief("--window", "100000")) <= 16_750
 
 
+@pytest.mark.slow
 def test_real_transcripts_keep_their_inputs_and_files(shared, segue):
     for name, facts in json.loads((shared / "transcripts" / "expected.json").read_text()).items():
         text = segue("brief", "--transcript", shared / "transcripts" / name).out

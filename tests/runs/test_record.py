@@ -18,6 +18,8 @@ from support.rows import Transcript
 
 from segue.hosts.claude.plugin import writer
 
+pytestmark = pytest.mark.slow
+
 TASK, DEAD_END = "Port the lexer, and never touch legacy/.", "Regexes were a dead end."
 PID = {"CLAUDE_PID": str(os.getpid())}
 

@@ -27,6 +27,8 @@ from segue.session import saved
 from segue.session.events import Assigned
 from segue.workflow import file, state
 
+pytestmark = pytest.mark.slow
+
 RULES = [f"Rule {word}: never touch {word}/." for word in ("ash", "birch", "cedar", "elm")]
 NOTE = "## Q2\nThe cache was a dead end."
 

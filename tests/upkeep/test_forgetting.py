@@ -11,6 +11,8 @@ from support.repositories import holders, repository, session_in
 
 from segue.store.forgotten import MARK, Forgotten
 
+pytestmark = pytest.mark.slow
+
 
 def in_every_file(project, hook, segue, text):
     """A session with the text in a prompt, a call, output, a note, a brief, a pin and a file's name."""

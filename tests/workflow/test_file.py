@@ -76,6 +76,7 @@ def story(segue):
 
 
 @pytest.mark.parametrize("how", SAVED)
+@pytest.mark.slow
 def test_a_file_as_people_save_it_gives_the_same_result(segue, project, how):
     save(project)
     clean = story(segue)

@@ -9,6 +9,8 @@ from segue import config
 from segue.errors import SegueError
 from segue.runs import workflows
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = {
     "many values": "x:\n" + "- {a: 1}\n" * 19_000,
     "on one line": "x: [" + "1," * 100_000 + "]\n",
