@@ -17,7 +17,7 @@ from segue.hosts.every import HOSTS
 from segue.runs import recording
 from segue.store.home import Home
 
-PEER = "ccusage@20.0.26"
+PEER = "ccusage@20.0.24"
 ROUNDS = 5
 
 

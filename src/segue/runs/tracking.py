@@ -110,7 +110,7 @@ class Tracked:
 
         is_given = "criticality" in self.session.mode.flags | self.flags
         settings = settings_for(self.home, self.host, self.session, chosen, level_is_given=is_given)
-        self.apply(ev.Configured(settings, fault))
+        self.apply(ev.Configured(settings, fault, self.session.mode.flags))
 
     def open_run(self, wait: float = 10.0, *, stand_in: bool = False) -> Run:
         """The session's run, which from now on knows of the session."""

@@ -60,6 +60,8 @@ def see(s: Session, e: ev.Seen) -> None:
 
 def configure(s: Session, e: ev.Configured) -> None:
     s.settings = e.settings
+    if e.flags != s.mode.flags:  # A driver has claimed it meanwhile.
+        s.settings.stamp = []
     remark(s, ev.Remarked(e.fault))
 
 

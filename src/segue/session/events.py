@@ -45,6 +45,8 @@ class Seen(Event):
 class Configured(Event):
     settings: Settings
     fault: str = ""
+    flags: dict[str, Any] = {}
+    """The session's flags that they were worked out with."""
 
 
 class Registered(Event):

@@ -3,13 +3,17 @@ import os
 import subprocess
 
 import pytest
+from support.rows import Transcript
+from support.sessions import tell
 
 from segue.hosts import lines
 from segue.hosts.claude import compaction
 from segue.hosts.claude.hooks import statusline
 from segue.hosts.claude.plugin import writer
 from segue.hosts.every import HOSTS
+from segue.runs.tracking import Tracked
 from segue.session import saved
+from segue.session.events import Assigned, Claimed, HandoffAsked
 
 
 @pytest.fixture
@@ -127,3 +131,23 @@ def test_it_waits_once_for_a_transcript_that_is_behind(growing, home, monkeypatc
     assert "190k/" in shown(190_000)
     shown(195_000), waits.clear()
     assert ("190k/" in shown(195_000), waits) == (True, [])
+
+
+def test_a_line_that_is_drawn_before_a_clear_s_hook_costs_no_brief(line, hook, home, tmp_path):
+    earlier = Transcript(tmp_path / "earlier.jsonl", tmp_path).user("Paint it blue.").reply()
+    process = {"CLAUDE_PID": "2"}
+    hook("UserPromptSubmit", session="earlier", transcript_path=str(earlier.path), env=process)
+    tell(home, "earlier", HandoffAsked())
+    line(**process)
+    assert (
+        "Paint it blue." in hook("SessionStart", source="clear", env=process)["additionalContext"]
+    )
+
+
+def test_settings_worked_out_before_a_driver_s_claim_are_not_kept(home, project):
+    drawing = Tracked.load(home, HOSTS, "a", wait=1.0)
+    drawing.apply(Assigned("run", str(project)))
+    tell(home, "a", Claimed("run", str(project), "tmux", {"warning": 30_000}, "claude"))
+    drawing.refresh()
+    (later := Tracked.load(home, HOSTS, "a")).refresh()
+    assert later.session.settings.bounds[1] == 30_000

@@ -47,6 +47,8 @@ def respond(home: Home, hosts: Hosts, theirs: str) -> bytes:
 def _ours(home: Home, hosts: Hosts, raw: dict[str, Any]) -> tuple[str, float]:
     """The line, and how long to wait for theirs."""
     hook = hookio.parse(raw)
+    # After a /clear this can run before SessionStart, which finds the old session by the pid.
+    hook.pid = 0
     if is_name(hook.session):
         try:
             reaction = Reaction(Tracked.load(home, hosts, hook.session, wait=0.2), hook)
