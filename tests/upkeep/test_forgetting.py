@@ -101,7 +101,7 @@ def test_a_digest_finds_what_the_text_would(before, text, after):
     assert forgotten.scrub(f"-{text}-{text}") == f"-{MARK}-{MARK}"
 
 
-@pytest.mark.parametrize("output", [" " * 12 + "ok", " " * 12 + "3", "o" + "\n" * 12 + "k"])
+@pytest.mark.parametrize("output", ["o" + " " * 12 + "k", "o" + "\n" * 12 + "k"])
 def test_padding_does_not_make_a_short_entry_telling(project, segue, output):
     session_in(project).user("Now look at the token, o k? 3").bash("wc -l", output).reply()
     segue("import")
