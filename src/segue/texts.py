@@ -234,6 +234,10 @@ OTHER_AGENT = (
 OTHER_INSTRUCTIONS = "It followed the project's {files}, which you are not given: read that first."
 
 LEAD_GO_ON = "Go on with the work now, without a greeting or a recap."
+LEAD_CUT_SHORT = (
+    "An earlier context was cut short, so its last step may have run without being recorded. "
+    "Before you do the next one, check whether it took effect already."
+)
 LEAD_IN_PLACE = (
     "Any messages above are your last steps before it, kept as they were. Carry on from them, "
     "without a greeting or a recap, and repeat no step that is done."

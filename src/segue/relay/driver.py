@@ -106,7 +106,11 @@ class Driver(ABC):
 
     def ended(self, turn: Turn) -> Turn:
         """`turn`, with what the hooks recorded of it."""
-        session = self.state()
+        session, record = self.state(), self.run.record
+        if turn.fault in ("crash", "lost"):
+            record.cut_short = self.session
+        elif not turn.fault and record.cut_short != self.session:
+            record.cut_short = ""
         # A turn that is cut short can leave its note behind, with no hook to take it in.
         note = notes.take(self.home, self.run.id) or session.turn.note
         text, stopped = turn.text, turn.stopped or session.turn.stopped

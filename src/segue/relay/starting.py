@@ -22,6 +22,8 @@ from segue.relay.supervisor import Supervisor
 from segue.runs import notes
 from segue.runs.run import Run
 
+_IN_MID_TURN = ("", "interrupted", "max_cost", "max_time")
+"""The outcomes that can come at any moment. A supervisor that is killed records none."""
 TO_OTHER_AGENT = "handoff (other agent)"
 
 
@@ -75,6 +77,8 @@ def carry(
     if words:
         intake = Intake(run.ledger, driver.session)
         intake.hand_in(f"said:{time.time()}", "task" if is_new else "prompt", words)
+    if run.record.outcome in _IN_MID_TURN and run.record.counted:
+        run.record.cut_short = driver.session
     notes.take(run.home, run.id)
     begin = ev.Begin("task" if is_new else _way_back_in(driver), words)
     if begin.how == "brief" and not _ended_in_counted_handoff(driver):

@@ -51,6 +51,8 @@ def prepare(
     around = surroundings.of(run, found, folder, [*instructions, *config.foundation_files])
     if found.plan_files is not None and lead == texts.LEAD_GO_ON:
         lead = texts.LEAD_PLAN_ON
+    if lead and run.record.cut_short:
+        lead += f" {texts.LEAD_CUT_SHORT}"
     lead = " ".join([lead, *(_of_other_agent(other, around) for other in others)]).strip()
     try:
         repository = _repository(run, folder)

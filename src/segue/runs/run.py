@@ -61,6 +61,8 @@ class Record:
     """The part of `elapsed` that went on limits, retries and an idle terminal."""
     denied: list[str] = field(default_factory=list)
     waiting_until: float = 0.0
+    cut_short: str = ""
+    """A session that died in a turn, and may lack its last call, until a later one ends a turn."""
 
     pane: str = ""
     """Where it was watched, and whether with `--task`."""

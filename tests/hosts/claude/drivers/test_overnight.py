@@ -8,6 +8,7 @@ import time
 import pytest
 from support.rig import ALLOW_BASH, TASK, at_step, finish, in_turn, wait_for
 
+from segue import texts
 from segue.rehearsal.job import Job
 from segue.rehearsal.model import Failure, Reply, bash, usage_limit
 
@@ -300,3 +301,14 @@ def test_eight_runs_at_once_stay_apart(rig):
     assert len(rig.model.openings) == 16
     assert all(request.text.count("Job <p") == 1 for request in rig.model.openings)
     assert rig.errors == ""
+
+
+def test_the_brief_after_a_crash_says_to_check_the_last_step_and_the_next_does_not(rig):
+    def crash(_):
+        rig.host().kill()
+        return Reply("Too late.")
+
+    rig.script(at_step(Job(steps=8, growth=80_000), 1, crash))
+    assert rig.run().ending == ("done", 0)
+    warned = [texts.LEAD_CUT_SHORT in opening.text for opening in rig.model.openings]
+    assert warned[:3] == [False, True, False]
