@@ -1,6 +1,6 @@
 """How a session's transcript ends, for the times when no hook says."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from segue.hosts.claude import edge, faults
 from segue.hosts.claude.transcripts import markup, transcript
@@ -26,12 +26,14 @@ def of_last_turn(path: str) -> tuple[Ending, str]:
 
 def is_with(path: str, words: str) -> bool:
     """Whether its last response begins as `words` do."""
-    last = next((row for row in transcript.last_rows(path) if row.get("type") == "assistant"), {})
-    said = edge.content_text(edge.table(last.get("message")).get("content"))
+    said = edge.content_text(edge.table(_last_response(path).get("message")).get("content"))
     return said.strip().startswith(words.strip()[:200])
 
 
 def limit_reset(path: str) -> float:
     """When the usage limit that ended the last turn resets; 0 if none did."""
-    last = next((row for row in transcript.last_rows(path) if row.get("type") == "assistant"), {})
-    return faults.reset_of(edge.table(last.get("quotaLimits"))) or 0.0
+    return faults.reset_of(edge.table(_last_response(path).get("quotaLimits"))) or 0.0
+
+
+def _last_response(path: str) -> dict[str, Any]:
+    return next((row for row in transcript.last_rows(path) if row.get("type") == "assistant"), {})
