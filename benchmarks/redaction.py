@@ -15,7 +15,7 @@ from common import MB, verdict
 from memory import redaction_set as labelled
 from retention import NOT_TYPED, said
 
-from segue.hosts.claude.transcripts.transcript import raw_rows
+from segue.hosts.lines import raw_rows
 from segue.memory.redaction import redact
 
 SMALL, LARGE = 20_000, 160_000

@@ -42,12 +42,3 @@ def objects(line: bytes) -> list[dict[str, Any]]:
         found.append(value)
         rest = rest[end:].lstrip()
     return found
-
-
-def time_of(raw: dict[str, Any]) -> float:
-    from datetime import datetime  # No hook within a turn needs this.
-
-    try:
-        return datetime.fromisoformat(text(raw.get("timestamp"))).timestamp()
-    except (ValueError, OverflowError):
-        return 0.0

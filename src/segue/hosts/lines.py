@@ -23,7 +23,7 @@ _PARSED_BYTES = 4 * limits.MB
 
 def raw_rows(path: str, offset: int = 0) -> Iterator[tuple[dict[str, Any], int, int]]:
     """Each object, with where its line starts and where the next read should begin."""
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=4 * _BLOCK) as file:
         file.seek(offset)
         while line := file.readline(limits.LINE_BYTES):
             if len(line) == limits.LINE_BYTES and not line.endswith(b"\n"):

@@ -70,30 +70,28 @@ class Intake:
         size = os.path.getsize(path)
         if offset == size:
             return True
-        rows = reader(path, offset if offset < size else 0)
-        while self._stride(path, rows, size):
-            if time.monotonic() > deadline:
-                return False
+        stride: list[Row] = []
+        for row in reader(path, offset if offset < size else 0):
+            if row.start >= size:
+                break
+            stride.append(row)
+            if row.start - stride[0].start > _STRIDE:
+                # The cursor stays at the line's start, where a second object may share the line.
+                self._take_rows(stride, path, reached=row.start)
+                stride = []
+                if time.monotonic() > deadline:
+                    return False
+        if stride:
+            self._take_rows(stride, path, reached=stride[-1].resume_at)
         return True
 
-    def _stride(self, path: str, rows: Iterator[Row], end: int) -> bool:
-        first = None
+    def _take_rows(self, rows: list[Row], path: str, reached: int) -> None:
         with transaction(self.ledger.db):
-            reached = self.ledger.cursor(path)
             for row in rows:
-                if row.start >= end:
-                    break
-                first = row.start if first is None else first
                 self.at, self.folder = row.at, self.folder or row.folder
                 for fact in row.facts:
                     self.take(fact)
-                # The cursor stays at the line's start, where a second object may share the line.
-                if row.start - first > _STRIDE:
-                    self.ledger.move_cursor(path, row.start)
-                    return True
-                reached = row.resume_at
             self.ledger.move_cursor(path, reached)
-        return False
 
     def take(self, fact: Fact) -> None:
         match fact:

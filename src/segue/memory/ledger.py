@@ -52,7 +52,9 @@ class Ledger:
 
     def clean(self, text: str, key: str = "") -> str:
         """As it is stored: without secrets, or anything that the person has had forgotten."""
-        if text and key in self._forgotten.keys:
+        if not text:
+            return ""
+        if key in self._forgotten.keys:
             return MARK
         return self._forgotten.scrub(redaction.clean(text))
 

@@ -6,7 +6,7 @@ bounded or consumes what it has read, which keeps the time linear.
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from segue.display import whole
 from segue.memory import assignments
@@ -200,6 +200,7 @@ _LOGIN_CLUES = ("login", "log in", "connect", "jwt.", "user ")
 _CLUES = (*assignments.STEMS, "@", "-", ":543", "identified ", "|", "cookie", *_LOGIN_CLUES)
 
 
+@lru_cache(maxsize=4)  # A text is often compared with the record, and then entered.
 def clean(text: str) -> str:
     """`text` as it is stored."""
     return text and redact(whole(text).replace("\0", "␀"))

@@ -54,7 +54,8 @@ class Memory:
         query, hits = recall.tidied(query), []
         if not self.runs:
             return []
-        for match in self._with_index(lambda found: found.search(query), progress)[: recall.HITS]:
+        matches = self._with_index(lambda found: self._updated(found, progress).search(query))
+        for match in matches[: recall.HITS]:
             with contextlib.suppress(*STORE_FAULTS), self._open(match.run) as run:
                 if hit := recall.passage(run.ledger, match.entry, query, match.run):
                     hits.append(hit)
@@ -67,23 +68,29 @@ class Memory:
         def for_a_moment(runs: list[str]) -> Iterator[str]:
             return (name for name in runs if time.monotonic() < deadline)
 
+        def holders(found: Index) -> set[str]:
+            return self._updated(found, for_a_moment).runs_with(query)
+
         if set(self.runs) - {run} and not files.is_locked(lock(self.home).path):
             with contextlib.suppress(*STORE_FAULTS):
-                return self._with_index(lambda found: found.runs_with(query), for_a_moment) - {run}
+                return self._with_index(holders) - {run}
         return set()
 
     def refresh(self, progress: Progress = iter) -> None:
         if self.runs:
-            self._with_index(lambda _: None, progress)
+            self._with_index(lambda found: self._updated(found, progress))
+
+    def add(self, run: str) -> None:
+        """Index this run alone."""
+        self._with_index(lambda found: self._enter(found, run))
 
     def _open(self, run: str) -> Run:
         """A match can be an entry that only a copy has taken in."""
         return recording.up_to_date(self.home, self.hosts, run)
 
-    def _with_index(self, ask: Callable[[Index], Answer], progress: Progress) -> Answer:
+    def _with_index(self, ask: Callable[[Index], Answer]) -> Answer:
         def answer(db: sqlite3.Connection) -> Answer:
             with closing(db):
-                self._update(Index(db), progress)
                 return ask(Index(db))
 
         try:
@@ -102,7 +109,7 @@ class Memory:
         db.execute("PRAGMA synchronous = OFF")
         return db
 
-    def _update(self, found: Index, progress: Progress) -> None:
+    def _updated(self, found: Index, progress: Progress) -> Index:
         stamps = found.stamps
         for gone in stamps.keys() - set(self.runs):
             found.drop(gone)
@@ -110,18 +117,22 @@ class Memory:
         stamps.pop(calling.run if calling else "", None)  # Its transcript is growing.
         stale = [run for run in self.runs if stamps.get(run) != cache.stamp(self.home, run)]
         for name in progress(stale[::-1]):
+            self._enter(found, name)
+        return found
+
+    def _enter(self, found: Index, name: str) -> None:
+        try:
+            run = self._open(name)
+        except STORE_FAULTS:
+            self.unreadable.add(name)
+            return
+        with run:
             try:
-                run = self._open(name)
-            except STORE_FAULTS:
+                found.update(name, cache.stamp(self.home, name), run.ledger)
+            except sqlite3.DatabaseError:
+                if database.is_sound(run.db):
+                    raise  # The fault is the index's.
                 self.unreadable.add(name)
-                continue
-            with run:
-                try:
-                    found.update(name, cache.stamp(self.home, name), run.ledger)
-                except sqlite3.DatabaseError:
-                    if database.is_sound(run.db):
-                        raise  # The fault is the index's.
-                    self.unreadable.add(name)
 
 
 def refresh_for(run: Run) -> None:

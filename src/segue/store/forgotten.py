@@ -72,6 +72,8 @@ class Forgotten:
                 start = plain.find(trace.anchor, start + trace.offset + 1) - trace.offset
 
     def scrub(self, text: str) -> str:
+        if not self.traces:
+            return text
         pieces, reached = [], 0
         for start, end in sorted(self.places(text)):
             if start >= reached:

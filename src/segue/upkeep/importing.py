@@ -15,6 +15,7 @@ from segue.host import Hosts
 from segue.memory.intake import Intake
 from segue.runs import recording, repository, scope
 from segue.runs.run import STORE_FAULTS, Run
+from segue.runs.searching import Memory
 from segue.runs.tracking import Tracked
 from segue.session import events as ev
 from segue.session import saved
@@ -38,6 +39,7 @@ class Source:
 @dataclass(frozen=True)
 class Taken:
     source: Source
+    run: str = ""
     entries: int = 0
     is_new: bool = False
     fault: str = ""
@@ -82,15 +84,23 @@ def _after_moves(project: str, moves: dict[str, str]) -> str:
 
 
 def take_all(home: Home, hosts: Hosts, sources: list[Source]) -> Iterator[Taken]:
-    """On every core, the largest first. An interruption leaves each step whole."""
+    """On every core, the largest first. An interruption leaves each step whole.
+
+    The index is one file, so this process writes it, while the others read on.
+    """
     if not sources:
         return
     home.upgrade()
+    tops = {source.top for source in sources}
+    memories = {top: Memory(home, hosts, scope.of(home, hosts, top).top) for top in tops}
     largest_first = sorted(sources, key=lambda source: source.size, reverse=True)
     workers = min(os.cpu_count() or 1, len(sources))
     ignoring = (signal.SIGINT, signal.SIG_IGN)
     with multiprocessing.get_context("fork").Pool(workers, signal.signal, ignoring) as pool:
-        yield from pool.imap_unordered(partial(_take, home, hosts), largest_first)
+        for taken in pool.imap_unordered(partial(_take, home, hosts), largest_first):
+            if taken.entries:
+                memories[taken.source.top].add(taken.run)
+            yield taken
 
 
 def _take(home: Home, hosts: Hosts, source: Source) -> Taken:
@@ -101,7 +111,7 @@ def _take(home: Home, hosts: Hosts, source: Source) -> Taken:
                 _read(run, source)
             else:
                 recording.catch_up(run)
-            return Taken(source, run.ledger.size - before, is_new)
+            return Taken(source, run.id, run.ledger.size - before, is_new)
     except STORE_FAULTS as error:
         return Taken(source, fault=str(error))
 

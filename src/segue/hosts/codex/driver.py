@@ -11,7 +11,7 @@ from segue import files, texts
 from segue.config import Config
 from segue.display import one_line
 from segue.hosts import fields, launchers
-from segue.hosts.codex import adapter, hooks, launch, rollout, settings, tail
+from segue.hosts.codex import adapter, hooks, launch, reading, settings, tail
 from segue.memory import digest, work
 from segue.memory.redaction import clean
 from segue.relay import events as ev
@@ -79,7 +79,7 @@ class Exec(Driver):
 
     def can_resume(self) -> bool:
         """The prompt's hook runs before the rollout has the prompt."""
-        return super().can_resume() and rollout.has_prompt(self.transcript())
+        return super().can_resume() and reading.has_prompt(self.transcript())
 
     def interrupt(self, why: ev.Cause | Literal["halt"]) -> None:
         if self._child and not self._turn.interrupted:

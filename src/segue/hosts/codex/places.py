@@ -67,3 +67,7 @@ def find_transcript(session: str, expected: str = "") -> str:
 def base_file(name: str, near: str) -> str:
     """The file that a revert or a fork names as its history."""
     return next((path for path in rollouts(near) if name and path.endswith(f"{name}.jsonl")), "")
+
+
+def is_subagent(meta: dict[str, Any]) -> bool:
+    return "subagent" in fields.table(meta.get("source"))

@@ -5,7 +5,7 @@ _WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection")
 
 def unwrap(text: str) -> str:
     """`text` without what the host has added to it."""
-    for tag in _WRAPPERS:
+    for tag in _WRAPPERS if "</" in text else ():
         first, *pieces = text.split(f"<{tag}>")
         kept = [first]
         for piece in pieces:

@@ -1,68 +1,36 @@
-"""A transcript read forwards, row by row, from any point."""
+"""Claude Code's `Transcripts`. A command that only looks for one loads none of the readers."""
 
 from __future__ import annotations
 
-import hashlib
 import itertools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from segue import files
 from segue.errors import UsageError
-from segue.gauge.steps import Context
 from segue.hosts import lines
 from segue.hosts.claude import edge, places
-from segue.hosts.claude.transcripts import beside, copies, rewinds, steps, tools, words
-from segue.hosts.fields import time_of
-from segue.hosts.lines import GARBLED, OVERLONG, raw_rows
-from segue.memory.facts import Fact, Queued, Replied, Rewound, Row, Said, Stated
+from segue.hosts.lines import raw_rows
+from segue.hosts.times import time_of
+
+if TYPE_CHECKING:
+    from segue.gauge.steps import Context
+    from segue.memory.facts import Row
 
 _ROW_TYPES = ("user", "assistant", "system", "attachment", "summary", "progress")
 
 
 def rows(path: str, offset: int = 0) -> Iterator[Row]:
-    previous, has_branched = None, offset > 0
-    branch, kept_rows = "", copies.Copies(path, offset)
-    for raw, start, end in raw_rows(path, offset):
-        if kept_rows.has(raw, start):
-            previous = raw.get("uuid")
-            yield Row([], 0, start, end, "")
-            continue
-        facts = list(_facts(raw, start))
-        if raw.get("uuid") and not raw.get("isSidechain"):
-            has_branched = has_branched or raw.get("parentUuid") != previous
-            previous = raw["uuid"]
-            if (has_branched or rewinds.is_first_turn(raw)) and rewinds.begins_turn(raw):
-                has_branched = False
-                if dropped := rewinds.dropped_before(path, raw, start):
-                    kept = _keys(rewinds.ancestors(path, raw, start))
-                    undone = _keys(copies.with_originals(path, dropped, start))
-                    facts.insert(0, Rewound("", list(undone), kept))
-                    branch = ""
-        if facts and (now := _branch(raw)) not in ("", branch):
-            branch = now
-            facts.append(Stated(key_of(_name(raw, start), now), "place", "branch", subject=now))
-        yield Row(facts, time_of(raw) if facts else 0, start, end, edge.text(raw.get("cwd")))
+    from segue.hosts.claude.transcripts import reading
 
-
-def _branch(raw: dict[str, Any]) -> str:
-    """A subagent may work on a branch of its own."""
-    name = edge.text(raw.get("gitBranch"))
-    return "" if name == "HEAD" or raw.get("isSidechain") else name
-
-
-def _name(raw: dict[str, Any], start: int) -> str:
-    """A resumed session repeats earlier rows under their own uuids. Queue rows have none."""
-    return edge.text(raw.get("uuid")) or f"{edge.text(raw.get('timestamp'))}@{start}"
-
-
-def _keys(found: Iterable[dict[str, Any]]) -> Iterator[str]:
-    return (fact.key for raw in found for fact in _facts(raw, 0))
+    return reading.rows(path, offset)
 
 
 def contexts(path: str) -> Iterator[Context]:
+    from segue.hosts.claude.transcripts import copies, steps
+
     kept_rows = copies.Copies(path)
     return steps.contexts(raw for raw, start, _ in raw_rows(path) if not kept_rows.has(raw, start))
 
@@ -102,80 +70,6 @@ def require(path: str) -> None:
     first = (raw for raw, _, _ in itertools.islice(raw_rows(path), 2000))
     if head and not any(raw.get("type") in _ROW_TYPES or "sessionId" in raw for raw in first):
         raise UsageError(f"{path} is not a Claude Code transcript, nor a Codex rollout. {advice}")
-
-
-def key_of(*parts: str) -> str:
-    return _digest(repr(parts))
-
-
-def _digest(text: str) -> str:
-    return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=10).hexdigest()
-
-
-def _facts(raw: dict[str, Any], start: int) -> Iterator[Fact]:
-    kind, row = raw.get("type"), _name(raw, start)
-    message = edge.table(raw.get("message"))
-    if raw.get("isSidechain"):
-        yield from tools.of_subagent(raw, message)
-    elif kind == "assistant":
-        yield from _response(row, message)
-        yield from _keyed(row, beside.of_response(message))
-    elif kind == "user":
-        yield from tools.results(raw, message)
-        yield from _keyed(row, words.of_user_row(raw, message))
-        yield from _keyed(row, beside.of_user_row(row, raw, message))
-    elif kind == "attachment":
-        attachment = edge.table(raw.get("attachment"))
-        yield from _keyed(row, words.of_attachment(attachment))
-        yield from _keyed(row, beside.of_attachment(attachment))
-    elif kind == "queue-operation":
-        yield from _keyed(row, words.of_queue_row(raw))
-    elif raw.get("subtype") == "compact_boundary":
-        yield Stated(key_of(row), "compaction")
-    elif raw.get("subtype") == "away_summary":
-        yield Stated(key_of(row), "summary", state="away", text=edge.text(raw.get("content")))
-    elif kind == "system":
-        yield from _keyed(row, beside.of_system_row(raw))
-    elif kind == "pr-link" and (url := edge.text(raw.get("prUrl"))):
-        yield Stated(key_of(kind, url), "place", "pull request", subject=url)
-    elif kind == OVERLONG:
-        yield Stated(key_of(row), "overlong")
-    elif kind == GARBLED:
-        yield Stated(key_of(row), "garbled")
-
-
-def _keyed(row: str, facts: Iterator[Fact]) -> Iterator[Fact]:
-    for fact in facts:
-        fact.key = fact.key or _digest(f"({row!r}, {_spelling(fact)})")
-        yield fact
-
-
-def _spelling(fact: Fact) -> str:
-    """Stored runs have keys made from these very strings. Changing one would double entries."""
-    match fact:
-        case Said():
-            fields = f"how={fact.how!r}, text={fact.text!r}, about={fact.about!r}"
-            return f"Said(key='', {fields}, parent={fact.parent!r})"
-        case Queued():
-            fields = f"operation={fact.operation!r}, text={fact.text!r}, human={fact.human!r}"
-            return f"Queued(key='', {fields})"
-        case Stated():
-            fields = f"kind={fact.kind!r}, ref={fact.ref!r}, state={fact.state!r}"
-            return (
-                f"Stated(key='', {fields}, subject={fact.subject!r}, text={fact.text!r}, call='')"
-            )
-    raise ValueError("this fact has a key of its own")
-
-
-def _response(row: str, message: dict[str, Any]) -> Iterator[Fact]:
-    if message.get("model") == "<synthetic>":
-        return
-    response = edge.text(message.get("id")) or row
-    if text := edge.content_text(message.get("content")).strip():
-        yield Replied(key_of(row, text), response, text)
-    for block in edge.tables(message.get("content")):
-        if block.get("type") == "tool_use":
-            yield from tools.call(block, response)
 
 
 def last_rows(path: str, holding: bytes = b"") -> Iterator[dict[str, Any]]:

@@ -33,6 +33,13 @@ def _is_typed(text: str, source: dict[str, Any]) -> bool:
     return bool(text) and senders.is_from_user(source) and not text.startswith(_NOT_TYPED)
 
 
+def has_only_results(raw: dict[str, Any], message: dict[str, Any]) -> bool:
+    """So it is with most of the rows in the user's name."""
+    kinds = [block.get("type") for block in edge.tables(message.get("content"))]
+    says_more = raw.get("permissionMode") or raw.get("isCompactSummary") or raw.get("planContent")
+    return kinds == ["tool_result"] and not says_more
+
+
 def of_user_row(raw: dict[str, Any], message: dict[str, Any]) -> Iterator[Fact]:
     content = message.get("content")
     blocks = edge.tables(content)
