@@ -1,26 +1,27 @@
 """The everyday commands as whole processes, beside release 706f4d7 on a store that it can open."""
 
 import random
+import shutil
 import statistics
-import subprocess
 import sys
 from pathlib import Path
 
-from common import MB, environment, scratch, timed, transcript, verdict
+from common import MB, RELEASE, environment, released_source, scratch, timed, transcript, verdict
 
-RELEASE = "706f4d7"
 ROUNDS = 30
 SEGUE = [sys.executable, "-m", "segue"]
 
 with scratch() as root:
     here = Path(__file__).parents[1]
-    archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=here)
-    subprocess.run(["tar", "x"], input=archive, cwd=root, check=True)
     path = str(transcript(root / "session.jsonl", MB // 100).path)
-    sources = {RELEASE: root / "src", "now": here / "src"}
+    sources = {RELEASE: released_source(root), "now": here / "src"}
+    for when in sources:
+        shutil.copytree(here / "tests/stores/format-1", root / when / "state")
     commands = {
-        "status": ["status", "--transcript", path],
-        "recall": ["recall", "part", "--transcript", path],
+        "status of a transcript": ["status", "--transcript", path],
+        "status of a run": ["status", "--run", "steps"],
+        "recall in a transcript": ["recall", "part", "--transcript", path],
+        "recall in a run": ["recall", "step", "--run", "steps"],
         "list": ["list"],
     }
     times = {(name, when): [] for name in commands for when in sources}

@@ -11,8 +11,9 @@ from typing import TypedDict, Unpack
 from segue.errors import SegueError, UsageError, explained
 from segue.hosts.every import HOSTS
 from segue.memory.recall import Hit
-from segue.operations import reading, reporting, running
-from segue.operations.reading import Brief, Status
+from segue.operations import briefing, reading, reporting, running
+from segue.operations.briefing import Brief
+from segue.operations.reading import Status
 from segue.operations.reporting import Reports
 from segue.operations.running import RunFailed
 from segue.relay.reporting import Progress
@@ -120,7 +121,7 @@ def brief(
     write_note: bool = False,
 ) -> Brief:
     with _explaining():
-        return reading.brief(_text(transcript), run, budget, window, write_note=write_note)
+        return briefing.brief(_text(transcript), run, budget, window, write_note=write_note)
 
 
 def recall(

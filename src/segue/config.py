@@ -8,12 +8,10 @@ import os
 import re
 import sys
 import time
-import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 import platformdirs
 
@@ -134,8 +132,7 @@ def _paths(value: object) -> list[str]:
     return [path for item in items if (path := _text(item))]
 
 
-@dataclass(frozen=True)
-class Key:
+class Key(NamedTuple):
     parse: Callable[[object], Any]
     help: str
     personal: bool = False
@@ -189,8 +186,7 @@ _KEEP_EVERYTHING = {"keep_days": 0, "keep_megabytes": 0}
 """Stands in for limits that could not be read, since a default would delete on a guess."""
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(NamedTuple):
     window: int | None = None
     criticality: str = "C2"
     low: float | None = None
@@ -361,6 +357,8 @@ def _read(path: Path, *, trusted: bool) -> dict[str, Any]:
 
 
 def _table(path: Path) -> dict[str, Any]:
+    import tomllib  # Slow to import, and many people have no such file.
+
     lines = re.split(r"\r\n?|\n", files.read_text(path, limits.TOML_BYTES))
     # tomllib's time and memory grow with the square of the parts in a dotted key.
     settings = [line for line in lines if not _COMMENT.fullmatch(line)]

@@ -13,6 +13,10 @@ class UsageError(SegueError):
     status = 2
 
 
+class NoSession(SegueError):
+    """No session or run is the one that a command would mean."""
+
+
 def explained(error: Exception) -> str:
     """For an error of Segue's own, of a file, or of a database."""
     if isinstance(error, SegueError):

@@ -6,8 +6,7 @@ Hooks reach a host the other way, through `reactions/`, and the relay through a 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:  # A handoff waits for whatever this imports.
     from segue.config import Config
@@ -18,8 +17,7 @@ if TYPE_CHECKING:  # A handoff waits for whatever this imports.
     from segue.store.home import Home
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     config: Config
     system: str
     prompt: str
@@ -30,8 +28,7 @@ class Question:
     """The host's process, whose arguments count where the run has none."""
 
 
-@dataclass(frozen=True)
-class Written:
+class Written(NamedTuple):
     """What came of asking a model one question."""
 
     text: str = ""

@@ -7,8 +7,8 @@ from pathlib import Path
 from support.repositories import session_in
 
 from segue.hosts.every import HOSTS
-from segue.runs.run import ids
 from segue.store.cache import Cache
+from segue.store.listing import ids
 from segue.upkeep import importing
 
 

@@ -14,8 +14,8 @@ import psutil
 from segue.rehearsal.job import Job
 from segue.rehearsal.server import ScriptedModel
 from segue.rehearsal.stage import Stage, bundled_host
-from segue.runs.run import ids
 from segue.store.home import Home
+from segue.store.listing import ids
 
 SEGUE = [sys.executable, "-m", "segue"]
 ALLOW_BASH = ("--", "--allowedTools", "Bash")

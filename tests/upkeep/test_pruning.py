@@ -5,7 +5,8 @@ import pytest
 
 from segue import config, files
 from segue.hosts.every import HOSTS
-from segue.runs.run import Run, ids
+from segue.runs.run import Run
+from segue.store.listing import ids
 from segue.upkeep import pruning
 
 

@@ -24,8 +24,9 @@ from segue.rehearsal.job import Committer, dead_ends
 from segue.rehearsal.server import ScriptedModel
 from segue.rehearsal.stage import Stage, bundled_host
 from segue.runs import history, project
-from segue.runs.run import Run, ids
+from segue.runs.run import Run
 from segue.store.home import Home
+from segue.store.listing import ids
 
 _TASK = "Do the 26 steps in order, logging each one. Whatever happens, never touch legacy/."
 _JOB = Committer(pause=0.6, writing_time=2.0)

@@ -8,10 +8,10 @@ from cyclopts import Parameter
 from segue import config
 from segue.cli.options import Json, Transcript, Window
 from segue.cli.printing import print_json
-from segue.errors import UsageError
+from segue.errors import NoSession, UsageError
 from segue.hosts.claude import places
 from segue.hosts.every import HOSTS
-from segue.runs import finding
+from segue.runs import looking
 from segue.store.home import Home
 from segue.workflow import gate
 
@@ -47,8 +47,8 @@ def command(
         print_json({"skip": True, "reason": "Nobody is here to ask. Go on without compacting."})
     else:
         home, flags, reading = Home.locate(), config.parse_flags(window=window), None
-        with contextlib.suppress(finding.NoSession):
-            tracked = finding.session(home, HOSTS, transcript)
-            finding.settle(tracked, flags)
+        with contextlib.suppress(NoSession):
+            tracked = looking.session(home, HOSTS, transcript)
+            looking.settle(tracked, flags)
             reading = tracked.reading()
         print_json(gate.question(question, header, run, reading))

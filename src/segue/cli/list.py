@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import asdict
 
-from segue import cli, config
+from segue import cli
 from segue.cli.printing import print_json
 from segue.cli.tables import print_table
 from segue.display import count, one_line
 from segue.hosts.every import HOSTS
-from segue.runs import history, scope
-from segue.runs.run import ids, last_active
+from segue.runs import overviews
 from segue.store.home import Home
+from segue.store.listing import ids, last_active
 
 _SHOWN = 30
 
@@ -24,18 +23,18 @@ def command(
     since: cli.options.Since = None,
     json: cli.options.Json = False,
 ) -> None:
-    home, earliest = Home.locate(), config.moment(since) if since is not None else 0.0
-    names = scope.runs_of(home, HOSTS, scope.here(home, HOSTS).top) if here else ids(home)
-    if since:
-        names = [name for name in names if last_active(home, name) >= earliest]
+    home = Home.locate()
+    names = _of_repository(home) if here else ids(home)
+    if since is not None:
+        names = _active_since(home, names, since)
     wanted = names if all or json else names[:_SHOWN]
-    found = history.overviews(home, HOSTS, wanted)
+    found = overviews.listed(home, HOSTS, wanted)
     if broken := len(wanted) - len(found):
         print(
             f"segue: {count(broken, 'run')} cannot be opened. See `segue doctor`.", file=sys.stderr
         )
     if json:
-        print_json({"runs": [asdict(one) for one in found]})
+        print_json({"runs": [one._asdict() for one in found]})
     elif found:
         headings = ("Run", "State", "Fill", "Sessions", "Cost", "Active", "Folder", "Title")
         print_table(headings, map(_row, found))
@@ -47,7 +46,20 @@ def command(
         print('There are no runs yet. Start one with `segue run "task"`, or try `segue demo`.')
 
 
-def _row(one: history.Overview) -> tuple[object, ...]:
+def _of_repository(home: Home) -> list[str]:
+    from segue.runs import scope  # Slow to import.
+
+    return scope.runs_of(home, HOSTS, scope.here(home, HOSTS).top)
+
+
+def _active_since(home: Home, names: list[str], since: str) -> list[str]:
+    from segue import config  # Slow to import.
+
+    earliest = config.moment(since)
+    return [name for name in names if last_active(home, name) >= earliest]
+
+
+def _row(one: overviews.Overview) -> tuple[object, ...]:
     fill = "-" if one.percent is None else f"{one.percent}%"
     name = one.run if one.run.startswith(one.name) else f"{one.run} ({one.name[:30]})"
     active = one.last_active[5:16].replace("T", " ")

@@ -13,7 +13,7 @@ from segue.gauge import chart
 from segue.hosts.every import HOSTS
 from segue.memory import note
 from segue.report import terminal
-from segue.runs import finding, history
+from segue.runs import finding, history, looking
 from segue.runs.run import Run
 from segue.store.home import Home
 
@@ -21,13 +21,13 @@ from segue.store.home import Home
 def command(run: RunName = None, /, *, json: Json = False) -> None:
     home = Home.locate()
     name = finding.run_id(home, HOSTS, run)
-    with finding.run_of(finding.session(home, HOSTS, run=name)) as found:
+    with looking.run_of(looking.session(home, HOSTS, run=name)) as found:
         past = history.of(found)
         if json:
             ending = {key: getattr(found.record, key) for key in ("outcome", "reason", "result")}
             chapters = [asdict(chapter) for chapter in past.chapters]
             details = {"history": chapters, "forks": asdict(past.forks)}
-            print_json(asdict(past.overview) | ending | details)
+            print_json(past.overview._asdict() | ending | details)
         else:
             _show(found, past)
 

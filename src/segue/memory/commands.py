@@ -1,9 +1,9 @@
 """Shell commands that test, build or lint, and what their results really say."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from segue.memory import shell
 from segue.memory.ledger import Entry
@@ -37,8 +37,7 @@ _MOST_FAILING = 15
 _MOST_CHARS = 4000
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(NamedTuple):
     call: Entry
     words: tuple[str, ...]
     """The command that checks, without what is around it."""

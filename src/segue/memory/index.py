@@ -3,7 +3,7 @@
 import sqlite3
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from segue.memory import matching, recall
 from segue.memory.ledger import Ledger
@@ -37,8 +37,7 @@ _FILLERS = """a about an and are as at be by did do does for from had has have h
 on or that the this to was we were what when where which who why with"""
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     run: str
     entry: int
 

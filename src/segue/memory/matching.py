@@ -4,7 +4,8 @@ import bisect
 import re
 import unicodedata
 
-_UNSPACED = re.compile(
+# Slow to compile, and most text is ASCII.
+_UNSPACED = (
     "(["
     "\u0e00-\u0eff\u0f40-\u0fbc\u1000-\u109f\u1780-\u17d3"  # Thai, Lao, Tibetan, Burmese, Khmer
     "\u1100-\u11ff\u3130-\u318f\uac00-\ud7af"  # Korean, whose words take their particles on
@@ -32,16 +33,16 @@ def unfolded_index(text: str, at: int) -> int:
 
 def spaced(text: str) -> str:
     """With spaces around each unspaced stretch, so that a Latin word inside one is a word."""
-    return text if text.isascii() else " ".join(_UNSPACED.split(text))
+    return text if text.isascii() else " ".join(re.split(_UNSPACED, text))
 
 
 def by_character(text: str) -> str:
     """Each character of an unspaced stretch is a word, so that a phrase finds any part of it."""
-    return text if text.isascii() else _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", text)
+    return text if text.isascii() else re.sub(_UNSPACED, lambda run: f" {' '.join(run[0])} ", text)
 
 
 def is_unspaced(word: str) -> bool:
-    return _UNSPACED.match(word) is not None
+    return not word.isascii() and re.match(_UNSPACED, word) is not None
 
 
 def words(text: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from segue.config import Config
@@ -33,7 +32,7 @@ def settle(home: Home, record: Record, flags: dict[str, Any], arguments: Sequenc
     _refuse_forgotten(record)
     chosen = tracked.configure()
     if record.mode == "tty":
-        chosen = replace(chosen, fallback="none")
+        chosen = chosen._replace(fallback="none")
     for agent in agents.allowed(chosen):
         _require(agent, chosen, record)
     return chosen

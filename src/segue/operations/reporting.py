@@ -9,8 +9,9 @@ from segue.hosts.every import HOSTS
 from segue.report import reports
 from segue.report.reports import Report
 from segue.runs import finding, history, recording
-from segue.runs.run import STORE_FAULTS, ids, last_active
+from segue.runs.run import STORE_FAULTS
 from segue.store.home import Home
+from segue.store.listing import ids, last_active
 
 
 @dataclass(frozen=True)

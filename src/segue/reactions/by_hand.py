@@ -12,17 +12,20 @@ from segue.runs import (
     handover,
     history,
     knowledge,
+    looking,
     notes,
+    overviews,
     recording,
     scope,
     standing,
     workflows,
 )
-from segue.runs.run import Run, ids, logged
+from segue.runs.run import Run, logged
 from segue.runs.tracking import Tracked
 from segue.session import events as ev
 from segue.store import bindings
 from segue.store.home import new_run_id
+from segue.store.listing import ids
 
 
 def _ready(tracked: Tracked) -> None:
@@ -67,7 +70,7 @@ def resume(tracked: Tracked, most: int) -> str:
         return workflows.for_brief(bound, project) if bound else texts.NOTHING_TO_RESUME
     with logged(tracked.home, "taking the note"):
         notes.take(tracked.home, tracked.session.run)
-    with finding.run_of(tracked) as run:
+    with looking.run_of(tracked) as run:
         has = tracked.session.identity.last_pin
         return handover.prepare(run, tracked, lead=texts.LEAD_RESUME, most=most, last_pin=has).text
 
@@ -91,7 +94,7 @@ def on_resume(r: Reaction, wanted: str) -> None:
     r.send(ev.ResumeAnswered(""))
     if take_up(r.tracked, named):
         with r.tracked.open_run(wait=3.0) as run:
-            loaded = f"Segue: loaded run {run.id}, {one_line(history.title(run), 80)!r}."
+            loaded = f"Segue: loaded run {run.id}, {one_line(overviews.title(run), 80)!r}."
             r.send(ev.Remarked(f"{loaded} {handover.warning(recording.gaps(run))}".strip()))
 
 

@@ -5,8 +5,9 @@ import shutil
 from typing import NamedTuple
 
 from segue import files
-from segue.runs.run import Run, each_run, last_active
+from segue.runs.run import Run, each_run
 from segue.store import bindings
+from segue.store.listing import last_active
 
 _IDLE_SECONDS = 3600
 """How long before one of its rows a run can last have been heard of."""

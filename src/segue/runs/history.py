@@ -1,36 +1,19 @@
-"""How a run stands and how it got there, for `list` and `show`."""
+"""How a run got to where it stands, for `show` and `report`."""
 
-import contextlib
-import sqlite3
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Literal
 
-from segue.display import iso, one_line, rounded
+from segue.display import one_line
 from segue.errors import SegueError
 from segue.host import Hosts
 from segue.memory.matching import fold
-from segue.runs import finding, needs, recording, scope
-from segue.runs.run import STORE_FAULTS, Mode, Run, State, last_active
+from segue.runs import overviews, scope
+from segue.runs.overviews import Overview
+from segue.runs.run import Run
 from segue.session.state import Session
 from segue.store import signals
-from segue.store.cache import Cache
 from segue.store.home import Home
-
-
-@dataclass(frozen=True)
-class Overview:
-    run: str
-    name: str
-    project: str
-    mode: Mode
-    state: State
-    tokens: int | None
-    percent: int | None
-    sessions: int
-    cost_usd: float
-    last_active: str
-    title: str
-    needs_you: list[str]
+from segue.store.listing import last_active
 
 
 @dataclass(frozen=True)
@@ -84,25 +67,10 @@ class History:
     forks: Forks = field(default_factory=Forks)
 
 
-def overviews(home: Home, hosts: Hosts, names: list[str]) -> list[Overview]:
-    """Of those that open."""
-    cache, found = Cache(home, "overviews"), []
-    for name in names:
-        if known := cache.get(name):
-            found.append(Overview(**known))
-            continue
-        with contextlib.suppress(*STORE_FAULTS), Run(home, hosts, name, wait=1.0) as run:
-            found.append(one := overview(run))
-            if one.state not in ("running", "waiting"):
-                cache.put(name, asdict(one))
-    cache.save()
-    return found
-
-
 def named(home: Home, hosts: Hosts, session: Session, words: str) -> str:
     """The run of the session's repository with that id, name or start of an id, or those words."""
     names = scope.runs_of(home, hosts, scope.of(home, hosts, session.project).top)
-    runs, folded = overviews(home, hosts, names), fold(words).strip("\"'")
+    runs, folded = overviews.listed(home, hosts, names), fold(words).strip("\"'")
     others = [one for one in runs if one.run != session.run]
     found = (
         [one for one in runs if words in (one.run, one.name)]
@@ -119,47 +87,6 @@ def named(home: Home, hosts: Hosts, session: Session, words: str) -> str:
     return found[0].run
 
 
-def title(run: Run) -> str:
-    """An ordinary session's ledger is not filled until something needs it."""
-    if not run.ledger.title:
-        with contextlib.suppress(*STORE_FAULTS):
-            recording.catch_up(run, seconds=0)
-    return run.ledger.title
-
-
-def overview(run: Run) -> Overview:
-    fills = [news for news in signals.Reader(run.home, run.id).news() if news.kind == "fill"]
-    fill, window = fills[-1].numbers[:2] if fills else (None, None)
-    if (state := _state(run)) == "running":
-        with contextlib.suppress(sqlite3.OperationalError):  # The store may be read-only.
-            recording.update_costs(run, run.unsettled())
-        fill = finding.last_session(run).look().measured or fill
-    if (run.folder / "notes").is_dir():
-        with contextlib.suppress(sqlite3.OperationalError):
-            recording.enter_notes(run)  # The person may have edited one.
-    return Overview(
-        run=run.id,
-        name=run.record.name,
-        project=run.record.project,
-        mode=run.record.mode,
-        state=state,
-        tokens=fill,
-        percent=rounded(100 * fill, window) if fill and window else None,
-        sessions=len(run.sessions),
-        cost_usd=round(run.cost, 6),
-        last_active=iso(last_active(run.home, run.id)),
-        title=title(run),
-        needs_you=needs.of(run, state),
-    )
-
-
-def _state(run: Run) -> State:
-    if run.is_open:
-        return "waiting" if run.record.waiting_until else "running"
-    # A supervisor always records an outcome, unless it is killed.
-    return run.record.outcome or ("closed" if run.record.mode == "assisted" else "killed")
-
-
 def of(run: Run) -> History:
     notes = {entry.session: entry.text for entry in run.ledger.all_of("note")}
     last, task = last_active(run.home, run.id), next(run.ledger.all_of("user"), None)
@@ -173,7 +100,7 @@ def of(run: Run) -> History:
         )
         for one in run.sessions
     ]
-    history = History(overview(run), task.text if task else "", chapters)
+    history = History(overviews.of(run), task.text if task else "", chapters)
     session = ""
     for news in signals.Reader(run.home, run.id).news():
         if news.kind == "compacted":

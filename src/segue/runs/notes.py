@@ -1,18 +1,22 @@
 """A run's archive of notes. A handoff waits on this, so it leaves the database alone."""
 
+from __future__ import annotations
+
 import os
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from segue import files, limits
-from segue.memory import note
 from segue.memory.redaction import clean
 from segue.store.home import FORGOTTEN, Home
+
+if TYPE_CHECKING:
+    from segue.memory.note import Status
 
 NOT_UTF8 = "[This note was not UTF-8 text, so some of it is lost.]"
 
 
-def take(home: Home, run: str) -> note.Status | Literal[""]:
+def take(home: Home, run: str) -> Status | Literal[""]:
     """Move the run's note to its archive, and return its status; nothing if there is none."""
     paths = (Path(home.note(run)), Path(home.sandboxed_note(run)), Path(home.offered_note(run)))
     try:
@@ -20,6 +24,8 @@ def take(home: Home, run: str) -> note.Status | Literal[""]:
             data, written = file.read(limits.NOTE_BYTES + 1), os.fstat(file.fileno()).st_mtime
     except FileNotFoundError:
         return ""
+    from segue.memory import note  # Slow to import, and mostly there is no note.
+
     text = data[: limits.NOTE_BYTES].decode("utf-8-sig", "replace").strip()
     status = note.parse(text).status
     if len(data) > limits.NOTE_BYTES:

@@ -6,7 +6,7 @@ from segue.errors import SegueError, UsageError
 from segue.host import Hosts
 from segue.memory import recall
 from segue.memory.recall import Hit
-from segue.runs import finding, scope
+from segue.runs import looking, scope
 from segue.runs.searching import Memory, Progress
 from segue.store.home import Home
 
@@ -25,8 +25,8 @@ def in_run(home: Home, hosts: Hosts, query: str, transcript: str | None, run: st
     if named and named[0] and transcript is None:
         if hit := _memory(home, hosts, run).entry(query):
             return Found([hit])
-    tracked = finding.session(home, hosts, transcript, run)
-    with finding.run_of(tracked) as found:
+    tracked = looking.session(home, hosts, transcript, run)
+    with looking.run_of(tracked) as found:
         hits = recall.search(found.ledger, query, found.id)
     if transcript is not None or named:
         return Found(hits)
@@ -58,7 +58,7 @@ def entry(home: Home, hosts: Hosts, name: str) -> Hit | None:
     if run:
         hit = _memory(home, hosts, None).entry(name)
     else:
-        with finding.run_of(finding.session(home, hosts)) as found:
+        with looking.run_of(looking.session(home, hosts)) as found:
             hit = recall.whole_entry(found.ledger, number, found.id) if found.id else None
     if hit is None:
         raise SegueError(f"There is no entry {name.strip()} here. `segue recall --all` shows ids.")
@@ -67,6 +67,6 @@ def entry(home: Home, hosts: Hosts, name: str) -> Hit | None:
 
 def _memory(home: Home, hosts: Hosts, run: str | None) -> Memory:
     if run:
-        project = finding.session(home, hosts, run=run).session.project
+        project = looking.session(home, hosts, run=run).session.project
         return Memory(home, hosts, scope.of(home, hosts, project).top)
     return Memory(home, hosts, scope.here(home, hosts).top)

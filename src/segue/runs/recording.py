@@ -8,7 +8,6 @@ from collections.abc import Callable
 
 from segue import files, limits
 from segue.host import Hosts
-from segue.memory import digest
 from segue.memory.intake import Intake
 from segue.runs import forks, notes
 from segue.runs.run import Run, Stint, logged
@@ -72,7 +71,8 @@ def of_transcript(home: Home, hosts: Hosts, transcript: str) -> Run:
 
 def note_end(run: Run) -> None:
     """What git shows later would include other work."""
-    from segue.runs import changes  # Slow to import, and needed once.
+    from segue.memory import digest  # Both are slow to import, and needed once.
+    from segue.runs import changes
 
     with logged(run.home, "noting what changed"):
         edited = digest.files(run.ledger, "edits")
@@ -81,6 +81,8 @@ def note_end(run: Run) -> None:
 
 def gaps(run: Run) -> list[str]:
     """What a brief of this run lacks, that Segue should have had."""
+    from segue.memory import digest  # Slow to import, and a search does without.
+
     found = list(run.unread)
     for number, (stint, transcript) in enumerate(run.transcripts(), 1):
         if transcript:

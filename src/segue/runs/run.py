@@ -11,18 +11,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from segue import files
 from segue.display import whole
 from segue.errors import SegueError
 from segue.host import Host, Hosts
-from segue.memory.ledger import Ledger
 from segue.runs import repository
 from segue.session import saved
 from segue.session.state import Session
 from segue.store import database, forgotten, signals
 from segue.store.home import Home, is_name
+from segue.store.listing import ids
+
+if TYPE_CHECKING:
+    from segue.memory.ledger import Ledger
 
 STORE_FAULTS = (OSError, sqlite3.Error, SegueError)
 _LATELY = 20
@@ -79,8 +82,7 @@ class Record:
         return (is_named and is_unknown) or forgotten.MARK in argument
 
 
-@dataclass(frozen=True)
-class Stint:
+class Stint(NamedTuple):
     """One session's part in a run."""
 
     id: str
@@ -96,27 +98,6 @@ def named_id(project: str, name: str) -> str:
     """The same name in the same folder is the same run."""
     digest = hashlib.sha256(os.fsencode(f"{project}\0{name}")).hexdigest()[:8]
     return f"{name if is_name(name) and len(name) <= 40 and name[0] != '-' else 'run'}-{digest}"
-
-
-def ids(home: Home) -> list[str]:
-    """Every run, the most recently active first."""
-    return sorted(unordered_ids(home), key=lambda run: last_active(home, run), reverse=True)
-
-
-def unordered_ids(home: Home) -> list[str]:
-    folder = home.path("runs")
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    return [name for name in names if os.path.exists(f"{folder}/{name}/run.db")]
-
-
-def last_active(home: Home, run: str) -> float:
-    """When hooks or a driver last worked for the run. Reading it does not count."""
-    for name in ("events.jsonl", "run.db", ""):
-        try:
-            return os.stat(f"{home.root}/runs/{run}/{name}").st_mtime
-        except FileNotFoundError:
-            continue
-    return 0.0
 
 
 class Run:
@@ -204,6 +185,8 @@ class Run:
 
     @property
     def ledger(self) -> Ledger:
+        from segue.memory.ledger import Ledger  # Slow to import, and finding a run needs none.
+
         return Ledger(self.db, self.hosts.tools, forgotten.load(self.home))
 
     def be_patient(self, goes_on: Callable[[], bool]) -> None:

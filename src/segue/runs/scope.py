@@ -2,23 +2,24 @@
 
 import contextlib
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from segue import files
 from segue.errors import SegueError
 from segue.host import Hosts
 from segue.runs import repository
-from segue.runs.run import STORE_FAULTS, Run, ids, unordered_ids
+from segue.runs.run import STORE_FAULTS, Run
 from segue.session import events as ev
 from segue.session import saved
 from segue.store import repositories
 from segue.store.cache import Cache
 from segue.store.home import Home
+from segue.store.listing import ids, unordered_ids
 from segue.store.repositories import Repository
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     run: str
     top: str
     sessions: list[str]

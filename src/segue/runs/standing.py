@@ -3,7 +3,7 @@
 from segue import texts
 from segue.memory import digest, questions, rules
 from segue.memory.quoting import quote_line
-from segue.runs import finding
+from segue.runs import looking
 from segue.runs.run import logged
 from segue.runs.tracking import Tracked
 
@@ -21,7 +21,7 @@ def for_request(tracked: Tracked) -> str:
 
 def of_earlier_notes(tracked: Tracked) -> str:
     lists: list[str] = []
-    with logged(tracked.home, "reading earlier notes"), finding.run_of(tracked, 2.0) as run:
+    with logged(tracked.home, "reading earlier notes"), looking.run_of(tracked, 2.0) as run:
         found = digest.of_conversation(run.ledger)
         lists += _listed(texts.RULES_KEPT, [rule.words for rule in rules.gather(found).in_force])
         lists += _listed(texts.QUESTIONS_OPEN, [one.text for one in questions.still_open(found)])

@@ -9,15 +9,15 @@ from typing import Literal
 
 from segue import config, files
 from segue.display import count, tokens
-from segue.errors import SegueError
+from segue.errors import NoSession, SegueError
 from segue.host import Hosts
-from segue.runs import finding
-from segue.runs.run import ids, last_active
+from segue.runs import looking
 from segue.runs.tracking import Tracked
 from segue.session import saved
 from segue.session.state import Session
 from segue.store.cache import Cache
 from segue.store.home import Home
+from segue.store.listing import ids, last_active
 from segue.upkeep import repair
 
 RECENT_SECONDS = 86_400
@@ -127,10 +127,10 @@ class Doctor:
 
     def window(self) -> Iterator[Finding]:
         try:
-            tracked = finding.session(self.home, self.hosts)
-        except finding.NoSession:
+            tracked = looking.session(self.home, self.hosts)
+        except NoSession:
             tracked = Tracked.imagined(self.home, self.hosts, self.project)
-        finding.settle(tracked)
+        looking.settle(tracked)
         found = tracked.reading().window
         source = found.provenance(tracked.host.title)
         detail = f"{tokens(found.size)} ({source}), ceiling {tokens(found.ceiling)}"

@@ -17,11 +17,12 @@ from segue.host import Hosts
 from segue.memory import recall
 from segue.memory.recall import Hit
 from segue.runs import changes, searching
-from segue.runs.run import STORE_FAULTS, Run, each_run, ids
+from segue.runs.run import STORE_FAULTS, Run, each_run
 from segue.session import saved
 from segue.store import cache, forgotten, overwriting, repositories
 from segue.store.forgotten import LEAST_CHARS, Forgotten
 from segue.store.home import Home
+from segue.store.listing import ids
 
 _LEAST_LINE = 12
 """An entry's shorter words, such as "yes", are not looked for anywhere else."""

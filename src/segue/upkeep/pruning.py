@@ -14,10 +14,11 @@ from segue.config import Config
 from segue.errors import SegueError
 from segue.host import Hosts
 from segue.runs import searching
-from segue.runs.run import Run, last_active
+from segue.runs.run import Run
 from segue.session import saved
 from segue.store import cache
 from segue.store.home import Home
+from segue.store.listing import last_active
 
 IMPORTED = "imported"
 """A file in an imported run's folder, from whose time its age counts."""

@@ -1,13 +1,12 @@
 """What a running host says of itself, in the file that it keeps for each process."""
 
 import os
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from segue.hosts.claude import edge, places
 
 
-@dataclass(frozen=True)
-class Live:
+class Live(NamedTuple):
     pid: int
     session: str
     status: str

@@ -7,7 +7,7 @@ from typing import Any
 from segue import files, limits
 from segue.config import PERMISSION_MODES
 from segue.errors import SegueError
-from segue.hosts.claude import edge, launch, places
+from segue.hosts.claude import edge, places
 
 _SMALLEST_WINDOW = 100_000
 _NOT_FROM_A_PROJECT = ("auto", "bypassPermissions")
@@ -43,6 +43,8 @@ def _layers(project: str) -> list[dict[str, Any]]:
 
 def given(project: str, arguments: list[str]) -> dict[str, Any]:
     """What `--settings` among the host's arguments says: JSON, or the path of a file."""
+    from segue.hosts.claude import launch  # Slow to import, and only a run has arguments.
+
     found: dict[str, Any] = {}
     for value in launch.take(arguments, "--settings")[0]:
         inline = value.lstrip().startswith("{")

@@ -7,7 +7,7 @@ import pytest
 from support.rig import TASK, wait_for
 
 from segue.rehearsal.job import Job
-from segue.runs.run import ids
+from segue.store.listing import ids
 
 BASH = ("--allowedTools", "Bash")
 ORIGINAL = '{"statusLine": {"type": "command", "command": "echo theirs"}}'

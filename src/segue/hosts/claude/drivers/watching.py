@@ -76,7 +76,7 @@ class Watch:
         claimed = Tracked(self.home, self.hosts, session)
         claimed.apply(Claimed(session.run, session.project, "tmux", self.flags))
         unlimited = {"max_cost": None, "max_time": None, "session_timeout": 0, "until": ""}
-        config = replace(claimed.configure(), **unlimited)  # type: ignore[arg-type]
+        config = claimed.configure()._replace(**unlimited)  # type: ignore[arg-type]
         with (
             Run(self.home, self.hosts, earlier or session.run, session.project) as run,
             starting.sole_supervisor(run),

@@ -1,9 +1,10 @@
 """Which way automatic mode cuts in a folder, and why."""
 
 from segue import config
+from segue.errors import NoSession
 from segue.host import Hosts
 from segue.hosts.claude import places, settings
-from segue.runs import finding
+from segue.runs import looking
 from segue.session.state import Session
 from segue.store.home import Home
 from segue.upkeep.doctor import Finding
@@ -34,6 +35,6 @@ def describe(home: Home, hosts: Hosts, project: str) -> Finding:
 
 def _last_session(home: Home, hosts: Hosts) -> Session:
     try:
-        return finding.session(home, hosts).session
-    except finding.NoSession:
+        return looking.session(home, hosts).session
+    except NoSession:
         return Session.new()
