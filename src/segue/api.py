@@ -6,6 +6,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TypedDict, Unpack
 
 from segue.errors import SegueError, UsageError, explained
@@ -13,7 +14,6 @@ from segue.hosts.every import HOSTS
 from segue.memory.recall import Hit
 from segue.operations import briefing, reading, reporting, running
 from segue.operations.briefing import Brief
-from segue.operations.reading import Status
 from segue.operations.reporting import Reports
 from segue.operations.running import RunFailed
 from segue.relay.reporting import Progress
@@ -44,6 +44,22 @@ __all__ = [
 ]
 
 FilePath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Status:
+    measured_tokens: int | None
+    tokens: int | None
+    """With an estimate for what has been added since. None before the first response."""
+    window: int
+    window_source: str
+    ceiling: int
+    percent: int | None
+    tier: str
+    bounds: dict[str, int]
+    steps_left: int | None
+    run: str | None
+    categories: dict[str, int]
 
 
 class Options(TypedDict, total=False):
@@ -109,7 +125,7 @@ def status(
 ) -> Status:
     with _explaining():
         measured = reading.measure(_text(transcript), run, window=window, criticality=criticality)
-        return reading.status(*measured)
+        return Status(**reading.status(*measured))
 
 
 def brief(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-from dataclasses import asdict
 
 from segue import cli
 from segue.cli.printing import print_json
@@ -26,7 +25,7 @@ def command(
 ) -> None:
     measured = operation.measure(transcript, run, window=window, criticality=criticality)
     if json:
-        print_json(asdict(operation.status(*measured)))
+        print_json(operation.status(*measured))
     else:
         print("\n".join(_lines(*measured)))
 

@@ -1,6 +1,7 @@
 """A session's fill."""
 
-from dataclasses import dataclass
+
+from typing import Any
 
 from segue import config
 from segue.gauge.reading import Reading
@@ -10,22 +11,6 @@ from segue.session.state import Session
 from segue.store.home import Home
 
 
-@dataclass(frozen=True)
-class Status:
-    measured_tokens: int | None
-    tokens: int | None
-    """With an estimate for what has been added since. None before the first response."""
-    window: int
-    window_source: str
-    ceiling: int
-    percent: int | None
-    tier: str
-    bounds: dict[str, int]
-    steps_left: int | None
-    run: str | None
-    categories: dict[str, int]
-
-
 def measure(transcript: str | None, run: str | None, **flags: object) -> tuple[Reading, Session]:
     parsed = config.parse_flags(**flags)
     tracked = looking.session(Home.locate(), HOSTS, transcript, run)
@@ -33,5 +18,6 @@ def measure(transcript: str | None, run: str | None, **flags: object) -> tuple[R
     return tracked.reading(), tracked.session
 
 
-def status(reading: Reading, session: Session) -> Status:
-    return Status(**reading.as_json(), run=session.run or None, categories=session.meter.categories)
+def status(reading: Reading, session: Session) -> dict[str, Any]:
+    """The command's JSON, and the fields of `api.Status`."""
+    return reading.as_json() | {"run": session.run or None, "categories": session.meter.categories}

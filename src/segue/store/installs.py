@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from segue import files
 from segue.errors import SegueError
 from segue.store.home import Home
+from segue.values import Value
 
 
-@dataclass
-class Install:
+class Install(Value):
     settings: str
     project: str = ""
     """Empty for the user's own settings."""
@@ -54,15 +53,15 @@ def load(home: Home) -> dict[tuple[str, str], Install]:
         return {}
     except OSError as error:
         raise SegueError(f"{path} cannot be read: {error.strerror}. Make it readable.") from None
-    except (ValueError, TypeError, RecursionError):
+    except (ValueError, TypeError, KeyError, RecursionError):
         raise SegueError(
             f"{path} is damaged. Mend it, or move it aside and repeat each `segue install`."
         ) from None
 
 
 def _parse(saved: Any) -> Install:
-    known = {field.name for field in fields(Install)}
-    install = Install(**{name: saved[name] for name in known & set(saved)})
+    known = Install.__annotations__.keys() & set(saved)
+    install = Install(saved["settings"], **{name: saved[name] for name in known - {"settings"}})
     paths = (install.settings, install.project, install.backup, install.profile, install.plugins)
     if not all(isinstance(path, str) for path in paths) or not isinstance(install.auto, bool):
         raise TypeError("a field has the wrong type")
@@ -73,7 +72,7 @@ def _parse(saved: Any) -> Install:
 
 
 def save(home: Home, installs: list[Install]) -> None:
-    text = json.dumps([asdict(install) for install in installs], indent=2)
+    text = json.dumps([install.fields() for install in installs], indent=2)
     files.replace(home.path("installs.json"), text.encode() + b"\n")
 
 

@@ -25,7 +25,13 @@ def profile_of(pid: int) -> str:
 
 def _find_profile(pid: int) -> str:
     """The file outlives a host that was killed, so the process is looked for as well."""
-    import psutil  # Slow to import, and most commands ask after no process.
+    try:
+        os.kill(pid, 0)
+    except (ProcessLookupError, OverflowError):
+        return ""
+    except PermissionError:
+        pass
+    import psutil  # Slow to import, and most commands ask after no live process.
 
     profiles = []
     try:
