@@ -17,6 +17,7 @@ model_context_window = 272000
 approval_policy = "never"
 check_for_update_on_startup = false
 analytics.enabled = false
+features.plugins = false  # Or it fetches their catalogue.
 sandbox_workspace_write.exclude_slash_tmp = true
 
 [model_providers.scripted]

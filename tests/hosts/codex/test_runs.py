@@ -190,6 +190,7 @@ def test_a_model_that_ignores_segue_is_cut_and_a_note_is_written_for_it(rig, cod
     assert (done.ending, rig.steps) == (("done", 0), [1, 2, 3, 4, 5]), done
     assert "wrote from the record" in codex.openings[1].brief
     assert "haiku" not in codex.openings[1].brief
+    assert len({request.model for request in codex.requests}) == 1
     assert rig.model.requests == []
 
 

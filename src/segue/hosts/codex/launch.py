@@ -90,7 +90,7 @@ def ask(question: Question, cancelled: Callable[[], bool]) -> Written:
     config, arguments = question.config, question.arguments
     own = [f"--config={one}" for one in settings.values(arguments, "-c", "--config")]
     own += [f"--profile={one}" for one in settings.values(arguments, "-p", "--profile")]
-    if config.note_model != Config.note_model:  # The default is one of Claude's.
+    if config.note_model != Config().note_model:  # The default is one of Claude's.
         own += ["--model", config.note_model]
     alone = ("--ephemeral", "--sandbox", "read-only", *BOUNDED_RETRIES, *own, "-")
     prompt, text = f"{question.system}\n\n{question.prompt}".encode("utf-8", "replace"), ""
