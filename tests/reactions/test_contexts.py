@@ -4,10 +4,13 @@ import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from support.sessions import tell
 
 from segue import limits
 from segue.hosts.claude.plugin import writer
+from segue.runs import briefs
+from segue.session import saved
 from segue.session.events import HandoffAsked
 
 
@@ -78,3 +81,16 @@ def test_a_hook_returns_though_its_input_stays_open_and_its_flags_are_unknown(ho
         process.stdin.flush()
         assert b"Segue:" in process.stdout.read()
         assert process.wait() == 0
+
+
+@pytest.mark.parametrize(("briefs_before", "is_late"), [(0, True), (1, False)])
+def test_a_note_is_late_once_a_brief_is_filed_although_the_cut_is_not_over(
+    hook, home, briefs_before, is_late
+):
+    hook("SessionStart", source="startup")
+    run = saved.load(home, "session-1").run
+    briefs.add(home, run, "A brief.")
+    ticket = {"run": run, "number": 1, "briefs": briefs_before}
+    reply = {"text": "## Dead ends\nThe zebra crossing was closed."}
+    orders = hook("module", hook_event_name="note", ticket=ticket, reply=reply)
+    assert ("zebra" in orders.get("addendum", "")) is is_late

@@ -10,7 +10,7 @@ from segue.memory.pastes import opening
 from segue.memory.quoting import quote
 from segue.memory.redaction import clean
 from segue.reactions.reaction import Reaction
-from segue.runs import notes, recording, scribe, standing
+from segue.runs import briefs, notes, recording, scribe, standing
 from segue.runs.run import logged
 from segue.session import events as ev
 from segue.session import saved
@@ -28,6 +28,8 @@ class Ended:
 
     run: str
     number: int
+    briefs: int
+    """How many the run had when the fork began."""
     text: str
     fault: str
     saw_until: float
@@ -38,6 +40,17 @@ class Ended:
     cost: float
     instructions: str
     """What `/compact` was told to keep."""
+
+
+def ticket(r: Reaction, number: int, instructions: str) -> dict[str, object]:
+    """What comes back with a fork's outcome."""
+    run = r.session.run
+    return {
+        "run": run,
+        "number": number,
+        "briefs": briefs.count(r.home, run),
+        "instructions": instructions,
+    }
 
 
 def prompt(r: Reaction, instructions: str = "") -> str:
@@ -56,13 +69,15 @@ def take(r: Reaction, fork: Ended) -> str:
     """
     text = fork.text.strip()[: limits.NOTE_BYTES]
     fault = "" if _is_note(text) else fork.fault or "no note in its reply"
+    is_late = False
     if not fault:
-        notes.add(r.home, fork.run, text, written=fork.saw_until)
+        with briefs.turn(r.home, fork.run):
+            notes.add(r.home, fork.run, text, written=fork.saw_until)
+            is_late = briefs.count(r.home, fork.run) > fork.briefs
     tokens = (fork.tokens_read, fork.tokens_cached, fork.tokens_written)
     signals.record(r.home, fork.run, r.session.id, "fork", fault, *tokens, round(fork.cost * 1e6))
     if fork.run != r.session.run:
         return ""
-    is_late = not fault and fork.number <= r.session.mode.forks_begun - r.session.background.forks
     r.send(ev.ForkEnded(fork.number, gave_note=not fault))
     return _addendum(note.parse(clean(text))) if is_late else ""
 

@@ -1,20 +1,21 @@
 """The one way to a brief, for every driver, hook and command."""
 
+import contextlib
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from segue import files, texts
+from segue import texts
 from segue.display import one_line
 from segue.errors import SegueError
 from segue.host import Host
 from segue.memory import brief, digest
 from segue.memory.layout import Surroundings
-from segue.runs import recording, scope, surroundings
+from segue.runs import briefs, recording, scope, surroundings
 from segue.runs.run import Run
 from segue.runs.tracking import Tracked
 from segue.session import events as ev
-from segue.store import forgotten, repositories
+from segue.store import repositories
 from segue.store.repositories import Repository
 
 
@@ -42,42 +43,34 @@ def prepare(
     With `keep`, a context is about to start from it, and it is filed. That context has the pins up
     to `last_pin` already. `reader` is its host, if not the session's.
     """
-    recording.catch_up(run, seconds)
-    config, found, gaps = tracked.config(), digest.gather(run.ledger), recording.gaps(run)
-    folder = tracked.session.project if run.id else run.record.project
-    reader = reader or tracked.host
-    others = list(dict.fromkeys(map(run.host_of, run.sessions)).keys() - {reader})
-    instructions = [name for host in (reader, *others) for name in host.instruction_files]
-    around = surroundings.of(run, found, folder, [*instructions, *config.foundation_files])
-    if found.plan_files is not None and lead == texts.LEAD_GO_ON:
-        lead = texts.LEAD_PLAN_ON
-    if lead and run.record.cut_short:
-        lead += f" {texts.LEAD_CUT_SHORT}"
-    lead = " ".join([lead, *(_of_other_agent(other, around) for other in others)]).strip()
-    try:
-        repository = _repository(run, folder)
-    except SegueError as error:
-        repository, gaps = Repository(folder), [*gaps, f"the repository's pins ({error})"]
-    pins = [pin for pin in repository.pins if pin.number > last_pin]
-    around = replace(around, pins=pins, gaps=gaps)
-    budget = config.brief_budget or brief.budget_for(tracked.reading().window.ceiling)
-    text = brief.compile_brief(found, around, min(budget, most or budget), lead)
-    while fits and not fits(text) and (budget := min(budget, len(text)) * 4 // 5):
-        text = brief.compile_brief(found, around, budget, lead)
-    if keep:
-        tracked.apply(ev.PinsGiven(repository.last_pin))
-    if keep and not run.is_stand_in:
-        _file(run, text)
+    with briefs.turn(run.home, run.id) if keep else contextlib.nullcontext():
+        recording.catch_up(run, seconds)
+        config, found, gaps = tracked.config(), digest.gather(run.ledger), recording.gaps(run)
+        folder = tracked.session.project if run.id else run.record.project
+        reader = reader or tracked.host
+        others = list(dict.fromkeys(map(run.host_of, run.sessions)).keys() - {reader})
+        instructions = [name for host in (reader, *others) for name in host.instruction_files]
+        around = surroundings.of(run, found, folder, [*instructions, *config.foundation_files])
+        if found.plan_files is not None and lead == texts.LEAD_GO_ON:
+            lead = texts.LEAD_PLAN_ON
+        if lead and run.record.cut_short:
+            lead += f" {texts.LEAD_CUT_SHORT}"
+        lead = " ".join([lead, *(_of_other_agent(other, around) for other in others)]).strip()
+        try:
+            repository = _repository(run, folder)
+        except SegueError as error:
+            repository, gaps = Repository(folder), [*gaps, f"the repository's pins ({error})"]
+        pins = [pin for pin in repository.pins if pin.number > last_pin]
+        around = replace(around, pins=pins, gaps=gaps)
+        budget = config.brief_budget or brief.budget_for(tracked.reading().window.ceiling)
+        text = brief.compile_brief(found, around, min(budget, most or budget), lead)
+        while fits and not fits(text) and (budget := min(budget, len(text)) * 4 // 5):
+            text = brief.compile_brief(found, around, budget, lead)
+        if keep:
+            tracked.apply(ev.PinsGiven(repository.last_pin))
+        if keep and not run.is_stand_in:
+            briefs.add(run.home, run.id, text)
     return Brief(text, warning(gaps))
-
-
-def _file(run: Run, text: str) -> None:
-    """Git and the project's files can still have what the record has forgotten."""
-    try:
-        filed = forgotten.load(run.home).scrub(text)
-        files.add_numbered(run.folder / "briefs", ".md", filed + "\n")
-    except OSError as error:
-        run.home.log_error("filing the brief", error)
 
 
 def _of_other_agent(other: Host, around: Surroundings) -> str:

@@ -249,6 +249,37 @@ def test_a_note_that_comes_after_the_cut_still_gives_its_dead_ends(rig):
     assert "zebra" not in rig.model.cuts[0][1].text
 
 
+def test_a_note_that_comes_while_the_cut_is_under_way_still_gives_its_dead_ends(rig):
+    """The order to cut is held back until the process that takes the note has come and gone."""
+    rig.env["SEGUE_NOTE_WAIT"] = "0"
+    script = rig.stage.state / "plugin/hook.sh"
+    holding = """\
+if [ "$1$INNER" = module ]; then
+  asked=$(cat); orders=$(printf %s "$asked" | INNER=1 sh "$0" module)
+  case $asked in *'"ticket"'*) echo $$ > noting; esac
+  case $orders in *'"cut"'*)
+    touch cutting
+    until [ -s noting ] && ! kill -0 "$(cat noting)" 2>/dev/null; do sleep 0.05; done
+  esac
+  printf %s "$orders"; exit
+fi
+"""
+    script.write_text(holding + script.read_text())
+    job = Job(steps=10, growth=40_000)
+
+    def noting(request):
+        if not request.is_fork:
+            return job(request)
+        wait_for((rig.project / "cutting").exists)
+        return Reply(NOTE if len(rig.model.forks) == 1 else "## Q1\nGo on.")
+
+    rig.script(noting)
+    assert rig.claude("-p", TASK, *BASH).out == "All 10 steps are finished.\n"
+    ((_, opening),) = rig.model.cuts
+    assert "zebra" not in opening.text
+    assert rig.model.work[-1].text.count("zebra") == 1
+
+
 @pytest.mark.parametrize("event", ["", "compact"], ids=["always", "at the cut"])
 def test_with_the_python_side_broken_the_host_compacts(rig, event):
     script = rig.stage.state / "plugin/hook.sh"

@@ -118,7 +118,7 @@ def _fork(r: Reaction, offer: ev.ForkOffered, instructions: str = "") -> Orders:
         if isinstance(effect, fx.Fork):
             from segue.reactions import forking
 
-            ticket = {"run": r.session.run, "number": effect.number, "instructions": instructions}
+            ticket = forking.ticket(r, effect.number, instructions)
             is_urgent = offer.before or r.session.turn.stopped or timing.wants_cut(r.session)
             fork = {"prompt": forking.prompt(r, instructions), "ticket": ticket}
             return {"fork": fork, "again": bool(is_urgent)}
@@ -151,6 +151,7 @@ def _take_note(r: Reaction, raw: dict[str, Any]) -> Orders:
     ended = forking.Ended(
         run=edge.text(ticket.get("run")),
         number=edge.count(ticket.get("number")),
+        briefs=edge.count(ticket.get("briefs")),
         text=edge.text(reply.get("text")),
         fault=edge.text(reply.get("reason")),
         saw_until=edge.number(raw.get("saw_until")),

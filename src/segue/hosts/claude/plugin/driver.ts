@@ -225,9 +225,9 @@ export const register: Register = (on) => {
 
   on('classic.SessionStart', async ($, e, next) => {
     hearsCompaction = true
-    if (e.agent_id === undefined) addendum = '' // A brief has it, or it is of other work.
     const brief = e.source === 'compact' && e.agent_id === undefined ? briefToDeliver : ''
     if (!brief) {
+      if (e.agent_id === undefined) addendum = '' // The hooks' brief has it, or it is of other work.
       const result = await next(e)
       // A session that is taken up may be full already, before its first step has reported.
       if (e.source === 'resume' || e.source === 'fork') await ask($, 'start', QUICK_MS)
@@ -269,6 +269,7 @@ export const register: Register = (on) => {
     const rows = e.messages.slice(-LAST_ROWS)
     const messages = await $.session.messages({ as: 'api', last: LAST_ROWS })
     const { trigger, instructions } = e
+    addendum = '' // The brief will have it. One that comes from now on may be too late for that.
     const { cut } = await consult($, 'compact', { trigger, instructions, rows, messages })
     if (!cut) return next(e)
     briefToDeliver = cut.brief

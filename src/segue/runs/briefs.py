@@ -1,0 +1,36 @@
+"""A run's archive of the briefs that its contexts began with."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from segue import files
+from segue.store import forgotten
+from segue.store.home import Home
+
+
+def add(home: Home, run: str, text: str) -> None:
+    """Git and the project's files can still have what the record has forgotten."""
+    try:
+        filed = forgotten.load(home).scrub(text)
+        files.add_numbered(Path(home.run(run, "briefs")), ".md", filed + "\n")
+    except OSError as error:
+        home.log_error("filing the brief", error)
+
+
+def count(home: Home, run: str) -> int:
+    return len(files.numbered(Path(home.run(run, "briefs"))))
+
+
+@contextlib.contextmanager
+def turn(home: Home, run: str) -> Iterator[None]:
+    """Making a brief and filing a fork's note take turns, so a note is in it or known to be late.
+
+    Neither is given up for want of its turn.
+    """
+    with contextlib.ExitStack() as held:
+        with contextlib.suppress(OSError, files.Busy):
+            if os.path.isdir(home.run(run)):
+                held.enter_context(files.Lock(home.run(run), wait=3.0))
+        yield
