@@ -3,7 +3,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -135,14 +134,13 @@ def shared():
 def terminal(rig):
     need(shutil.which("tmux"), "tmux")
     rig.env["PATH"] += os.pathsep + os.path.dirname(shutil.which("tmux"))
-    # A socket's path must be short, and a test's own folder is not.
-    return Terminal(rig, rig.enter_context(tempfile.TemporaryDirectory(prefix="tmux-")))
+    return Terminal(rig, rig.short_folder())
 
 
 @pytest.fixture
 def sandbox(rig):
     """The settings that turn the Bash sandbox on."""
-    rig.env["TMPDIR"] = rig.enter_context(tempfile.TemporaryDirectory())  # Short, for its sockets.
+    rig.env["TMPDIR"] = rig.short_folder()
     if sys.platform == "linux":
         need(shutil.which("bwrap") and shutil.which("socat"), "bubblewrap or socat")
     wanted = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}

@@ -16,13 +16,13 @@ from typing import Any, NamedTuple
 import platformdirs
 
 from segue import files, limits
+from segue.agents import AGENTS
 from segue.display import typing_slip
 from segue.errors import SegueError, UsageError
 
 PROJECT_FILE = ".segue.toml"
 _COMMENT = re.compile(r"""\s*(#(?!.*(?:'{3}|"{3})).*)?""")
 """Or a blank line. One with three quotes could be the end of a string, with keys after it."""
-AGENTS = ("claude", "codex")
 PERMISSION_MODES = (
     "acceptEdits",
     "auto",

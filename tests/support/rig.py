@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from pathlib import Path
@@ -16,8 +17,10 @@ from segue.rehearsal.server import ScriptedModel
 from segue.rehearsal.stage import Stage, bundled_host
 from segue.store.home import Home
 from segue.store.listing import ids
+from support import forked
 
 SEGUE = [sys.executable, "-m", "segue"]
+SUPERVISORS = ("run", "resume", "watch", "demo")
 ALLOW_BASH = ("--", "--allowedTools", "Bash")
 TASK = 'Do the steps in order.\n  Keep "legacy/" as it is: ne touchez à rien, $HOME `date` 日本語'
 PATIENCE = int(os.getenv("SEGUE_TEST_SECONDS", "75"))
@@ -75,8 +78,15 @@ class Rig(contextlib.ExitStack):
             text=True,
         )
 
-    def segue(self, *arguments, stdin="", **more):
-        return finish(self.start(*arguments, stdin=subprocess.PIPE, **more), stdin)
+    def segue(self, *arguments, stdin="", program=None, cwd=None):
+        """A supervisor, or a command with other code on its path, starts from nothing."""
+        if program or arguments[0] in SUPERVISORS or "PYTHONPATH" in self.env:
+            started = self.start(
+                *arguments, program=program or SEGUE, cwd=cwd, stdin=subprocess.PIPE
+            )
+            return finish(started, stdin)
+        place = {"env": self.env, "cwd": cwd or self.project}
+        return Done(*forked.run(arguments, **place, stdin=stdin, seconds=2 * PATIENCE))
 
     def claude(self, *arguments, **more):
         return self.segue(*arguments, program=[self.stage.bin / "claude"], **more)
@@ -104,6 +114,12 @@ class Rig(contextlib.ExitStack):
     def errors(self):
         log = Path(self.home.path("errors.log"))
         return log.read_text() if log.exists() else ""
+
+    def short_folder(self):
+        """For sockets, whose paths must be short, as a test's own folder is not."""
+        folder = self.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        self.callback(self._end_processes)  # First, since one that lives on can fill it again.
+        return folder
 
     def processes(self):
         """Those that this rig started, and that still live."""

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
 
 from segue.display import count
+from segue.memory.changed import Changes
 from segue.memory.digest import Digest
 from segue.memory.fitting import Form, Section
 from segue.memory.ledger import Entry
@@ -16,26 +16,6 @@ from segue.store.repositories import Pin
 
 ALL = 10**9
 _DAY = 86_400
-
-
-class Lines(NamedTuple):
-    added: int | None = None
-    removed: int | None = None
-    remark: str = ""
-
-    def __str__(self) -> str:
-        return f"({self.remark or f'+{self.added} -{self.removed}'})"
-
-
-@dataclass(frozen=True)
-class Changes:
-    """What git shows against the run's starting state."""
-
-    files: dict[str, Lines]
-    """Each changed file, with its added and removed lines."""
-    commits: list[tuple[str, str]]
-    unchanged: set[str]
-    """Files that the model edited, and that are as they were."""
 
 
 @dataclass(frozen=True)

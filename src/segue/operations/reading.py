@@ -1,6 +1,5 @@
 """A session's fill."""
 
-
 from typing import Any
 
 from segue import config

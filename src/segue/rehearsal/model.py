@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from segue.texts import BRIEF_TITLE
@@ -52,12 +53,12 @@ class Request:
     def system(self) -> str:
         return "\n".join(_texts(self.body.get("system")))
 
-    @property
+    @cached_property
     def text(self) -> str:
         """Every text and tool result of the conversation."""
         return "\n".join(t for m in self.body["messages"] for t in _texts(m["content"]))
 
-    @property
+    @cached_property
     def news(self) -> str:
         """What has arrived since the model last spoke."""
         messages = self.body["messages"]
@@ -76,7 +77,7 @@ class Request:
         has_brief = [BRIEF_TITLE in "".join(_texts(m["content"])) for m in messages]
         return _calls(messages[has_brief.index(True) :] if any(has_brief) else messages)
 
-    @property
+    @cached_property
     def brief(self) -> str:
         """The text that holds Segue's brief, if there is one."""
         texts = (text for message in self.body["messages"] for text in _texts(message["content"]))

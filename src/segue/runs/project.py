@@ -8,7 +8,7 @@ import subprocess
 import time
 from dataclasses import dataclass
 
-from segue.config import AGENTS
+from segue.agents import AGENTS
 
 _SHOWN_CHANGES = 15
 _NOT_WORK = {".git", ".hg", ".jj", "node_modules", "__pycache__", ".venv"}

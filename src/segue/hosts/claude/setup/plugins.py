@@ -22,10 +22,12 @@ def folder_of(profile: str) -> str:
 
 def register(host: str, folder: str, source: str, name: str) -> None:
     """List the plugin in `folder`. It stays off except where a settings file enables it."""
+    has_earlier_copy = os.path.isdir(os.path.join(folder, "cache", name))
     with _scratch(folder) as (project, env):
         _command(host, project, env, "marketplace", "add", source)
         _command(host, project, env, "install", f"{name}@{name}")
-        _command(host, project, env, "update", f"{name}@{name}", check=False)
+        if has_earlier_copy:
+            _command(host, project, env, "update", f"{name}@{name}", check=False)
 
 
 def unregister(host: str, folder: str, name: str) -> None:

@@ -1,0 +1,22 @@
+"""The files and commits of a run's work, as its brief and its report show them."""
+
+from typing import NamedTuple
+
+
+class Lines(NamedTuple):
+    added: int | None = None
+    removed: int | None = None
+    remark: str = ""
+
+    def __str__(self) -> str:
+        return f"({self.remark or f'+{self.added} -{self.removed}'})"
+
+
+class Changes(NamedTuple):
+    """What git shows against the run's starting state."""
+
+    files: dict[str, Lines]
+    """Each changed file, with its added and removed lines."""
+    commits: list[tuple[str, str]]
+    unchanged: set[str]
+    """Files that the model edited, and that are as they were."""

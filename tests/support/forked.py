@@ -1,0 +1,54 @@
+"""A short `segue` command in a fork of this process, which has imported it already.
+
+Most of such a command's time is its imports, and the tests run many hundreds.
+"""
+
+import contextlib
+import functools
+import importlib
+import multiprocessing
+import os
+import pkgutil
+import sys
+import tempfile
+import time
+
+from segue import cli
+from segue.cli.main import main
+
+
+def run(arguments, *, env, cwd, stdin, seconds):
+    """Returns its exit status, its output and its errors."""
+    _import_commands()
+    with contextlib.ExitStack() as stack:
+        streams = [stack.enter_context(tempfile.TemporaryFile("w+")) for _ in range(3)]
+        streams[0].write(stdin)
+        streams[0].seek(0)
+        given = (arguments, env, cwd, streams)
+        child = multiprocessing.get_context("fork").Process(target=_become, args=given)
+        child.start()
+        stack.callback(child.kill)
+        child.join(seconds)
+        assert child.exitcode is not None, f"gave up on {arguments}"
+        for stream in streams:
+            stream.seek(0)
+        return child.exitcode, streams[1].read(), streams[2].read()
+
+
+@functools.cache
+def _import_commands():
+    for module in pkgutil.iter_modules(cli.__path__):
+        importlib.import_module(f"segue.cli.{module.name}")
+
+
+def _become(arguments, env, cwd, streams):
+    os.environ.clear()
+    os.environ.update(env)
+    os.chdir(cwd)
+    time.tzset()
+    tempfile.tempdir = None
+    for number, stream in enumerate(streams):
+        os.dup2(stream.fileno(), number)
+    sys.stdin, sys.stdout, sys.stderr = (os.fdopen(n, mode) for n, mode in enumerate("rww"))
+    sys.argv = ["segue", *map(str, arguments)]
+    main()
