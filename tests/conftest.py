@@ -113,7 +113,7 @@ def hook(home, transcript, project):
 @pytest.fixture
 def rig(tmp_path):
     need(host_path(), "Claude Code")
-    with Rig(tmp_path / "stage") as made:
+    with Rig(tmp_path / "stage", forks=True) as made:
         yield made
 
 

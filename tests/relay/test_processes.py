@@ -93,7 +93,7 @@ def test_the_users_exports_still_reach_a_shell_that_enlists_after_a_handoff(rig)
     export = {"type": "command", "command": 'echo "export THEIRS=kept" >> "$CLAUDE_ENV_FILE"'}
     rig.settings.write_text(json.dumps({"hooks": {"SessionStart": [{"hooks": [export]}]}}))
     look = bash('echo $THEIRS > seen; ls "$SEGUE_RUN_FOLDER/groups/$$.from" >> seen')
-    rig.script(at_step(Job(steps=10), 9, Reply(calls=(look,))))
+    rig.script(at_step(Job(steps=4, growth=160_000), 3, Reply(calls=(look,))))
     assert rig.run().json["sessions"] > 1
     theirs, noted = (rig.project / "seen").read_text().splitlines()
     assert theirs == "kept"

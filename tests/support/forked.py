@@ -1,6 +1,6 @@
-"""A short `segue` command in a fork of this process, which has imported it already.
+"""A `segue` command in a fork of this process, which has imported it already.
 
-Most of such a command's time is its imports, and the tests run many hundreds.
+Most of a command's own time is its imports, and the tests run many hundreds.
 """
 
 import contextlib
@@ -13,13 +13,13 @@ import sys
 import tempfile
 import time
 
-from segue import cli
+import segue
 from segue.cli.main import main
 
 
 def run(arguments, *, env, cwd, stdin, seconds):
     """Returns its exit status, its output and its errors."""
-    _import_commands()
+    _import_everything()
     with contextlib.ExitStack() as stack:
         streams = [stack.enter_context(tempfile.TemporaryFile("w+")) for _ in range(3)]
         streams[0].write(stdin)
@@ -36,9 +36,10 @@ def run(arguments, *, env, cwd, stdin, seconds):
 
 
 @functools.cache
-def _import_commands():
-    for module in pkgutil.iter_modules(cli.__path__):
-        importlib.import_module(f"segue.cli.{module.name}")
+def _import_everything():
+    for module in pkgutil.walk_packages(segue.__path__, "segue."):
+        if module.name != "segue.__main__":
+            importlib.import_module(module.name)
 
 
 def _become(arguments, env, cwd, streams):

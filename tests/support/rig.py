@@ -20,7 +20,6 @@ from segue.store.listing import ids
 from support import forked
 
 SEGUE = [sys.executable, "-m", "segue"]
-SUPERVISORS = ("run", "resume", "watch", "demo")
 ALLOW_BASH = ("--", "--allowedTools", "Bash")
 TASK = 'Do the steps in order.\n  Keep "legacy/" as it is: ne touchez à rien, $HOME `date` 日本語'
 PATIENCE = int(os.getenv("SEGUE_TEST_SECONDS", "75"))
@@ -40,8 +39,10 @@ def wait_for(condition, what="a condition", seconds=PATIENCE):
 
 
 class Rig(contextlib.ExitStack):
-    def __init__(self, root, script=None):
+    def __init__(self, root, script=None, *, forks=False):
+        """With `forks`, a command that is waited for is forked. One that is started never is."""
         super().__init__()
+        self.forks = forks
         self.model = self.enter_context(ScriptedModel(script or Job()))
         self.stage = Stage(root, host_path(), self.model.url)
         self.env, self.project = self.stage.env, self.stage.project
@@ -79,8 +80,7 @@ class Rig(contextlib.ExitStack):
         )
 
     def segue(self, *arguments, stdin="", program=None, cwd=None):
-        """A supervisor, or a command with other code on its path, starts from nothing."""
-        if program or arguments[0] in SUPERVISORS or "PYTHONPATH" in self.env:
+        if program or not self.forks or "PYTHONPATH" in self.env:
             started = self.start(
                 *arguments, program=program or SEGUE, cwd=cwd, stdin=subprocess.PIPE
             )
@@ -94,8 +94,8 @@ class Rig(contextlib.ExitStack):
     def start_run(self, *options, task=TASK, after=ALLOW_BASH, **more):
         return self.start("run", task, "--json", *options, *after, **more)
 
-    def run(self, *options, **more):
-        return finish(self.start_run(*options, **more))
+    def run(self, *options, task=TASK, after=ALLOW_BASH, **more):
+        return self.segue("run", task, "--json", *options, *after, **more)
 
     @property
     def steps(self):

@@ -7,7 +7,7 @@ import subprocess
 import threading
 
 import pytest
-from support.rig import ALLOW_BASH, SEGUE, TASK, assert_facts_carried, at_step, in_turn
+from support.rig import ALLOW_BASH, SEGUE, TASK, assert_facts_carried, at_step, finish, in_turn
 from support.sessions import tell
 
 from segue.rehearsal.job import Job, note_path
@@ -24,7 +24,7 @@ def noting(text):
 
 def test_a_long_job_is_carried_across_sessions(rig):
     rig.settings.write_text('{"theme": "dark"}')
-    done = rig.run()
+    done = finish(rig.start_run())
     assert done.ending == ("done", 0)
     assert (done.json["sessions"], done.json["result"]) == (4, "All 26 steps are finished.")
     assert done.json["cost_usd"] > 0
@@ -146,7 +146,7 @@ def test_a_background_agent_holds_back_the_ending(rig):
 
 
 def test_a_background_shell_is_in_the_brief_and_ends_with_the_run(rig):
-    job = Job(steps=9)
+    job = Job(steps=4, growth=60_000)
     start = Reply(
         calls=(
             bash("sleep 9876", run_in_background=True),

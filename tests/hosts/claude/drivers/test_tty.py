@@ -18,7 +18,7 @@ def nothing_is_left_running(rig, terminal):
 
 
 def test_a_long_job_is_carried_across_sessions(rig):
-    done = rig.run("--tty")
+    done = finish(rig.start_run("--tty"))
     assert done.ending == ("done", 0), done
     assert_facts_carried(rig)
     assert (done.json["sessions"], done.json["result"]) == (4, "All 26 steps are finished.")

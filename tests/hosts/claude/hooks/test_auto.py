@@ -37,14 +37,14 @@ def test_the_plugin_is_valid_and_its_module_type_checks(rig):
 
 
 def test_an_interrupted_turn_does_not_turn_it_off(rig, terminal):
-    rig.script(at_step(Job(steps=10), 0, Reply(until=threading.Event())))
+    rig.script(at_step(Job(steps=4, growth=80_000), 0, Reply(until=threading.Event())))
     terminal.open(TASK, *BASH)
     wait_for(lambda: rig.model.work)
     terminal.keys("Escape")
     terminal.see("❯\xa0Do the steps")
     terminal.keys("Enter")
-    terminal.see("All 10 steps")
-    assert (rig.steps, len(rig.model.openings)) == (list(range(1, 11)), 2)
+    terminal.see("All 4 steps")
+    assert (rig.steps, len(rig.model.openings)) == ([1, 2, 3, 4], 2)
 
 
 def test_a_long_job_under_plain_claude_p(rig):
@@ -183,12 +183,12 @@ def test_with_no_module_nothing_is_denied_and_that_is_said_once(rig):
 
 
 def test_under_run_or_watch_one_driver_acts(rig, terminal):
-    rig.script(Job(steps=10))
+    rig.script(Job(steps=4, growth=80_000))
     assert rig.run().json["sessions"] == 2
     terminal.open(*BASH)
     watcher = terminal.watch()
     terminal.submit(TASK)
-    terminal.see("All 10 steps")
+    terminal.see("All 4 steps")
     watcher.says("Handoff (note)")
-    assert (rig.steps, len(rig.model.openings)) == (list(range(1, 11)) * 2, 4)
+    assert (rig.steps, len(rig.model.openings)) == ([1, 2, 3, 4] * 2, 4)
     assert "Handed off to a fresh" not in terminal.screen

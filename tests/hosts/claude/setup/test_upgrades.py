@@ -11,7 +11,7 @@ import venv
 from pathlib import Path
 
 import pytest
-from support.rig import assert_facts_carried, in_turn
+from support.rig import in_turn
 
 import segue
 from segue.hosts.claude.plugin import writer
@@ -86,9 +86,10 @@ def status_line(rig):
 
 def test_another_environment_runs_on_its_own_plugin_and_leaves_the_install(installed, other):
     rig, before = installed, plugin_of(installed)
-    rig.script(Job(steps=26))
+    rig.script(Job(steps=3, growth=160_000))
     assert rig.run(program=other.program).ending == ("done", 0)
-    assert_facts_carried(rig)
+    assert (rig.steps, rig.errors) == ([1, 2, 3], "")
+    assert "Batching after step 2" in rig.model.openings[1].brief
     assert not (rig.run_folder / "plugin").exists()
     assert states(rig, program=other.program)["plugin"] == "note"
     assert plugin_of(rig) == before
