@@ -13,6 +13,7 @@ from segue.hosts.claude import launch
 from segue.hosts.claude.setup import install, plugins
 from segue.hosts.every import HOSTS
 from segue.runs import scope
+from segue.store import installs
 from segue.store.home import Home
 from segue.upkeep import importing
 
@@ -34,7 +35,7 @@ def command(
         lines += [f"Sessions would be in {mode} mode.", "Nothing was changed."]
     else:
         host = launch.require(config.load(target.home.root, target.folder).claude)
-        earlier, _ = target.records()
+        earlier = installs.covering(target.home, target.folder if project else "", target.profile)
         try:
             record = install.install(target, host, auto=auto)
         except install.ReadOnly as refusal:
@@ -42,7 +43,8 @@ def command(
             raise
         lines.append(f"Segue is installed in {target.path}, in {mode} mode.")
         if earlier and earlier.auto and not auto:
-            lines.append("Automatic mode was on. `segue install --auto` turns it on again.")
+            again = "segue install --auto --project" if project else "segue install --auto"
+            lines.append(f"Automatic mode was on. `{again}` turns it on again.")
         if os.path.isfile(record.backup):
             lines.append(f"The earlier settings are saved in {record.backup}.")
         if auto and (obstacle := plugins.why_no_modules(host, target.home.path("sessions"))):

@@ -288,3 +288,16 @@ def test_claude_code_works_on_when_segue_is_deleted(rig, gone):
     assert (rig.project / "ran").exists()
     assert "their line" in status_line(rig)
     assert "segue install" in problems(rig)["hooks"]
+
+
+def test_the_mode_that_holds_here_is_named(rig):
+    def mode():
+        checks = rig.segue("doctor", "--json").json["checks"]
+        return [check["detail"].split()[0] for check in checks if check["name"] == "module"]
+
+    assert mode() == []
+    succeed(rig, "install", "--auto")
+    assert "Automatic mode was on" in succeed(rig, "install", "--project").out
+    assert mode() == ["Assisted"]
+    rig.env["SEGUE_AUTO"] = "on"
+    assert mode() == ["Automatic"]

@@ -20,6 +20,7 @@ from segue.upkeep import pruning, repair
 from segue.upkeep.doctor import RECENT_SECONDS, Finding
 
 _INSTALL = "Run `segue install`."
+_ASSISTED = "Assisted mode: Claude Code compacts, and Segue adds the brief."
 
 
 class Checks:
@@ -90,13 +91,18 @@ class Checks:
             detail = f"It gave up in a session: {latest.read_text('utf-8', 'replace')[:300]}"
             yield Finding("problem", detail, f"Mend any error below, then delete {latest}.")
         record = installs.covering(self.home, self.project, places.config_folder())
-        if record and record.auto:
-            host = launch.find(config.load(self.home.root, self.project).claude)
-            if obstacle := plugins.why_no_modules(host, str(sessions)):
-                detail = f"Automatic mode cannot work: {obstacle}"
-                yield Finding("problem", detail, "Sessions use assisted mode.")
-            else:
-                yield ways.describe(self.home, self.hosts, self.project)
+        if record is None:
+            return
+        chosen = config.salvage(self.home.root, self.project)[0]
+        if chosen.auto is False:
+            yield Finding("ok", f"{_ASSISTED} The config has `auto` off.")
+        elif not (chosen.auto or record.auto):
+            yield Finding("ok", f"{_ASSISTED} `segue install --auto` has Segue make the cut.")
+        elif obstacle := plugins.why_no_modules(launch.find(chosen.claude), str(sessions)):
+            detail = f"Automatic mode cannot work: {obstacle}"
+            yield Finding("problem", detail, "Sessions use assisted mode.")
+        else:
+            yield ways.describe(self.home, self.hosts, self.project)
 
     def hooks(self) -> Iterator[Finding]:
         """Show both commands a session that is full, and see what they say."""

@@ -61,7 +61,7 @@ def _login(chosen: dict[str, Any]) -> Finding:
     clouds = (f"CLAUDE_CODE_USE_{name}" for name in ("BEDROCK", "VERTEX", "FOUNDRY"))
     if chosen.get("apiKeyHelper") or any(env.get(name) for name in (*keys, *clouds)):
         return Finding("ok", "An API key or a cloud account: a run backs off from rate limits.")
-    detail = "A subscription or saved login: a run waits out usage limits; costs are list prices."
+    detail = "No API key. On a subscription, a run waits out usage limits; costs are list prices."
     return Finding("ok", detail)
 
 
