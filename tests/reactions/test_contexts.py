@@ -94,3 +94,13 @@ def test_a_note_is_late_once_a_brief_is_filed_although_the_cut_is_not_over(
     reply = {"text": "## Dead ends\nThe zebra crossing was closed."}
     orders = hook("module", hook_event_name="note", ticket=ticket, reply=reply)
     assert ("zebra" in orders.get("addendum", "")) is is_late
+
+
+@pytest.mark.slow
+def test_a_note_that_cannot_wait_for_a_slow_brief_is_late(hook, home):
+    hook("SessionStart", source="startup")
+    run = saved.load(home, "session-1").run
+    reply = {"text": "## Dead ends\nThe zebra crossing was closed."}
+    with briefs.turn(home, run):
+        orders = hook("module", hook_event_name="note", ticket={"run": run}, reply=reply)
+    assert "zebra" in orders["addendum"]

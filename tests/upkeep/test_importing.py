@@ -1,5 +1,6 @@
 """`segue import`, and searching what it has taken in."""
 
+import contextlib
 import os
 import shutil
 import sqlite3
@@ -9,8 +10,15 @@ from pathlib import Path
 import pytest
 from support.repositories import git, holders, repository, session_in
 
+from segue import files
+from segue.hosts.every import HOSTS
 from segue.memory import intake
+from segue.memory.facts import Replied, Row
 from segue.memory.ledger import Ledger
+from segue.runs import searching
+from segue.store import database
+from segue.store.forgotten import Forgotten
+from segue.upkeep import importing
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
@@ -180,3 +188,40 @@ def test_outside_git_it_is_the_folder_also_once_git_is_started(segue, tmp_path, 
     assert found(segue, "tabs") == []
     repository(tmp_path / "plain")
     assert (len(found(segue, "tabs")), len(segue("memory", "--json").json["pins"])) == (1, 1)
+
+
+def test_an_import_from_elsewhere_follows_a_repository_that_has_moved(segue, tmp_path, monkeypatch):
+    before, after = repository(tmp_path / "before"), tmp_path / "after"
+    with contextlib.chdir(before):
+        segue("import")
+    session_in(before).user("Mind the zebra.").reply()
+    before.rename(after)
+    session_in(after).user("Mind the giraffe.").reply()
+    segue("import", "--everywhere")
+    monkeypatch.chdir(after)
+    assert len(found(segue, "mind")) == 2
+
+
+def test_an_index_that_is_in_use_holds_no_transcript_back(segue, project, home, monkeypatch):
+    for animal in ("zebra", "giraffe", "okapi"):
+        session_in(project).user(f"Mind the {animal}.").reply()
+    home.prepare()
+    monkeypatch.setattr(searching, "lock", lambda _: files.Lock(home.path("index.lock"), wait=0))
+    with searching.lock(home):
+        taken = list(importing.take_all(home, HOSTS, importing.find(home, HOSTS, None)))
+    assert [one.fault for one in taken] == [""] * 3
+    assert len(found(segue, "mind")) == 3
+
+
+def test_rows_that_share_one_place_are_taken_as_they_come_and_to_their_end(home, project):
+    """So it is with the history that a fork of Codex's has from another file."""
+    (project / "fork.jsonl").write_text("{}\n")
+    ledger, held = Ledger(database.connect(""), {}, Forgotten()), []
+
+    def inherited(path, offset):
+        for number in range(3000):
+            held.append(number - ledger.size)
+            yield Row([Replied(str(number), "", "Done.")], 0, 0, 0, "")
+
+    assert intake.Intake(ledger, "").read("fork.jsonl", inherited, deadline=0)
+    assert (ledger.size, max(held) < 1000) == (3000, True)

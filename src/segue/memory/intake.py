@@ -32,6 +32,8 @@ Reader = Callable[[str, int], Iterator[Row]]
 
 _STRIDE = 4 * limits.MB
 """How much is taken in one transaction, so that others get their turn at the database."""
+_STRIDE_ROWS = 1000
+"""Rows that are inherited from another file all start at 0."""
 _OWN_HEADS = tuple(text[:40] for text in texts.OWN_PROMPTS)
 _OWN_DENIAL = re.compile(r"(?:.{0,60}hook error: )?Segue: this call")
 _OWN_CONTEXT = re.compile(r"(?:.{0,200}\n)?(?:.{0,200}: )?Segue(?::| brief|'s| has| is)")
@@ -70,17 +72,16 @@ class Intake:
         size = os.path.getsize(path)
         if offset == size:
             return True
-        stride: list[Row] = []
-        for row in reader(path, offset if offset < size else 0):
+        begin, stride = offset if offset < size else 0, list[Row]()
+        for row in reader(path, begin):
             if row.start >= size:
                 break
-            stride.append(row)
-            if row.start - stride[0].start > _STRIDE:
-                # The cursor stays at the line's start, where a second object may share the line.
+            if stride and (row.start - stride[0].start > _STRIDE or len(stride) == _STRIDE_ROWS):
                 self._take_rows(stride, path, reached=row.start)
                 stride = []
-                if time.monotonic() > deadline:
+                if row.start > begin and time.monotonic() > deadline:
                     return False
+            stride.append(row)
         if stride:
             self._take_rows(stride, path, reached=stride[-1].resume_at)
         return True

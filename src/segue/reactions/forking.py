@@ -71,9 +71,9 @@ def take(r: Reaction, fork: Ended) -> str:
     fault = "" if _is_note(text) else fork.fault or "no note in its reply"
     is_late = False
     if not fault:
-        with briefs.turn(r.home, fork.run):
+        with briefs.turn(r.home, fork.run) as has_turn:
             notes.add(r.home, fork.run, text, written=fork.saw_until)
-            is_late = briefs.count(r.home, fork.run) > fork.briefs
+            is_late = not has_turn or briefs.count(r.home, fork.run) > fork.briefs
     tokens = (fork.tokens_read, fork.tokens_cached, fork.tokens_written)
     signals.record(r.home, fork.run, r.session.id, "fork", fault, *tokens, round(fork.cost * 1e6))
     if fork.run != r.session.run:

@@ -24,13 +24,15 @@ def count(home: Home, run: str) -> int:
 
 
 @contextlib.contextmanager
-def turn(home: Home, run: str) -> Iterator[None]:
+def turn(home: Home, run: str) -> Iterator[bool]:
     """Making a brief and filing a fork's note take turns, so a note is in it or known to be late.
 
-    Neither is given up for want of its turn.
+    Gives whether the turn came. Neither is given up for want of it.
     """
     with contextlib.ExitStack() as held:
+        has_turn = False
         with contextlib.suppress(OSError, files.Busy):
             if os.path.isdir(home.run(run)):
                 held.enter_context(files.Lock(home.run(run), wait=3.0))
-        yield
+                has_turn = True
+        yield has_turn

@@ -81,8 +81,10 @@ class Memory:
             self._with_index(lambda found: self._updated(found, progress))
 
     def add(self, run: str) -> None:
-        """Index this run alone."""
-        self._with_index(lambda found: self._enter(found, run))
+        """Index this run alone, if that can be done now. Otherwise the next refresh does."""
+        if not files.is_locked(lock(self.home).path):
+            with contextlib.suppress(*STORE_FAULTS):
+                self._with_index(lambda found: self._enter(found, run))
 
     def _open(self, run: str) -> Run:
         """A match can be an entry that only a copy has taken in."""

@@ -91,8 +91,7 @@ def take_all(home: Home, hosts: Hosts, sources: list[Source]) -> Iterator[Taken]
     if not sources:
         return
     home.upgrade()
-    tops = {source.top for source in sources}
-    memories = {top: Memory(home, hosts, scope.of(home, hosts, top).top) for top in tops}
+    memories = {top: Memory(home, hosts, top) for top in {source.top for source in sources}}
     largest_first = sorted(sources, key=lambda source: source.size, reverse=True)
     workers = min(os.cpu_count() or 1, len(sources))
     ignoring = (signal.SIGINT, signal.SIG_IGN)

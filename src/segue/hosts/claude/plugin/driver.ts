@@ -269,9 +269,10 @@ export const register: Register = (on) => {
     const rows = e.messages.slice(-LAST_ROWS)
     const messages = await $.session.messages({ as: 'api', last: LAST_ROWS })
     const { trigger, instructions } = e
-    addendum = '' // The brief will have it. One that comes from now on may be too late for that.
+    const inBrief = addendum // One that comes from now on may be too late for the brief.
     const { cut } = await consult($, 'compact', { trigger, instructions, rows, messages })
     if (!cut) return next(e)
+    if (addendum === inBrief) addendum = ''
     briefToDeliver = cut.brief
     const line = { role: 'user' as const, text: cut.line, toolUses: [] }
     return { messages: [line, ...rows.slice(rows.length - cut.keep)] }
