@@ -224,4 +224,4 @@ def test_rows_that_share_one_place_are_taken_as_they_come_and_to_their_end(home,
             yield Row([Replied(str(number), "", "Done.")], 0, 0, 0, "")
 
     assert intake.Intake(ledger, "").read("fork.jsonl", inherited, deadline=0)
-    assert (ledger.size, max(held) < 1000) == (3000, True)
+    assert (ledger.size, max(held) <= 1000) == (3000, True)

@@ -1,11 +1,13 @@
 """The entry point of every hook. Whatever goes wrong, it logs that and exits 0."""
 
+import gc
 import os
 
 from segue.store.home import Home
 
 
 def main(root: str, arguments: list[str]) -> None:
+    gc.set_threshold(100_000)  # A collection during the imports would free nothing.
     home = Home(root)
     try:
         from segue.hosts.every import HOSTS
