@@ -25,7 +25,7 @@ docs: $(READY)
 
 # Every benchmark runs, and a missed target fails the whole. The peers need npm, and the intake
 # needs real transcripts: make bench TRANSCRIPTS=FOLDER.
-BENCHMARKS := hooks overhead startup handoff cuts idle brief memory report
+BENCHMARKS := hooks overhead startup handoff cuts idle brief year report
 bench: $(READY)
 	@status=0; for name in $(BENCHMARKS); do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || status=1; \
