@@ -195,6 +195,40 @@ def test_compact_by_hand_with_instructions_and_a_prompt_queued_behind_it(rig, te
     assert not any(request.is_summary for request in rig.model.requests)
 
 
+def test_the_end_of_a_turn_that_is_heard_late_does_not_end_the_fork_of_a_compact(rig, terminal):
+    """It waits for a fork for some seconds, and the fork then waits until it has been heard."""
+    script = rig.stage.state / "plugin/hook.sh"
+    holding = """\
+if [ "$1$INNER" = module ]; then
+  asked=$(cat)
+  case $asked in *'"hook_event_name":"end"'*)
+    touch ending
+    for _ in $(seq 60); do [ -e forked ] || sleep 0.05; done
+    trap 'touch ended' EXIT
+  esac
+  printf %s "$asked" | INNER=1 sh "$0" module; exit
+fi
+"""
+    script.write_text(holding + script.read_text())
+    talk = in_turn(Reply("One.", fill=100_000), Reply("Two."))
+
+    def noting(request):
+        if not request.is_fork:
+            return talk(request)
+        (rig.project / "forked").touch()
+        wait_for((rig.project / "ended").exists)
+        return Reply(NOTE, delay=1)
+
+    rig.script(noting)
+    terminal.open(TASK)
+    wait_for((rig.project / "ending").exists)
+    terminal.submit("/compact")
+    wait_for(lambda: rig.model.forks)
+    terminal.submit("What next?")
+    terminal.see("Two.")
+    assert "zebra crossing" in brief_of(rig.model.work[-1])
+
+
 def test_compact_in_a_session_that_was_just_resumed(rig):
     rig.script(Job(steps=2))
     session = rig.claude("-p", TASK, *BASH, "--output-format", "json").json["session_id"]

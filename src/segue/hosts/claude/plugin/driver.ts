@@ -60,6 +60,7 @@ let sentAt = 0
 let costBefore = 0
 let endIdleness = () => {}
 let addendum = ''
+let lastInLine: Promise<unknown> = Promise.resolve()
 
 // The cut.
 let stepsSinceCut = STEPS_BETWEEN_CUTS
@@ -108,13 +109,26 @@ async function ask($: EngineInterface, event: string, timeoutMs: number, more = 
   }
 }
 
+/**
+ * The host begins the next command or turn while the end of the last is still being handled.
+ * Word that no fork is under way would end one that began meanwhile, so such questions queue.
+ */
+function inLine(question: () => Promise<Orders>): Promise<Orders> {
+  const answer = lastInLine.then(question)
+  lastInLine = answer.catch(() => {})
+  return answer
+}
+
 /** Asks at a boundary, where the work waits for the answer, and starts any fork that is wanted. */
 async function consult($: EngineInterface, event: string, more = {}): Promise<Orders> {
-  const orders = await ask($, event, HANDOFF_MS, { ...more, is_writing: forks.size > 0 })
-  if (orders.fork) {
-    const own = new AbortController()
-    forks.set(own, writeNote($, orders.fork, own.signal).finally(() => forks.delete(own)))
-  }
+  const orders = await inLine(async () => {
+    const first = await ask($, event, HANDOFF_MS, { ...more, is_writing: forks.size > 0 })
+    if (first.fork) {
+      const own = new AbortController()
+      forks.set(own, writeNote($, first.fork, own.signal).finally(() => forks.delete(own)))
+    }
+    return first
+  })
   return orders.again ? ask($, event, HANDOFF_MS, { ...more, has_forked: true }) : orders
 }
 
@@ -143,12 +157,12 @@ function concernsSegue(calls: string): boolean {
   return skipRule?.unless.some((word) => calls.includes(word)) ?? false
 }
 
-/** Only a report that is waited for can be sure that no fork has begun since it left. */
+/** Only a report that is waited for says whether a fork is under way. */
 async function report($: EngineInterface, calls: string, isAwaited: boolean): Promise<void> {
   const { context } = await $.session.usage({ breakdown: 'summary' })
   const { tokens, breakdown } = context
-  const isWriting = isAwaited ? forks.size > 0 : undefined
-  const orders = await ask($, 'report', QUICK_MS, { tokens, breakdown, is_writing: isWriting })
+  const send = (more = {}) => ask($, 'report', QUICK_MS, { tokens, breakdown, ...more })
+  const orders = await (isAwaited ? inLine(() => send({ is_writing: forks.size > 0 })) : send())
   wantsTurnEnds = orders.attends ?? false
   skipRule = orders.calm
   if (concernsSegue(calls)) skipRule = undefined
