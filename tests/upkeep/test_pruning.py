@@ -1,9 +1,11 @@
 import os
 import time
+from pathlib import Path
 
 import pytest
 
 from segue import config, files
+from segue.hosts.claude.transcripts import transcript
 from segue.hosts.every import HOSTS
 from segue.runs.run import Run
 from segue.store.listing import ids
@@ -36,3 +38,20 @@ def test_the_size_limit_applies_by_itself_oldest_first(add, home):
         add(name, days, megabytes=2)
     pruning.now_and_then(home, HOSTS, config.Config(keep_megabytes=5), spare="")
     assert ids(home) == ["a", "b"]
+
+
+def test_a_folder_that_goes_while_it_is_walked_stops_nothing(add, home, monkeypatch):
+    add("old", 200), add("new", 0)
+    os.mkdir(home.run("new", "plugin"))
+    scan = os.scandir
+
+    def scan_too_late(path):
+        if str(path).endswith("plugin"):
+            os.rmdir(path)
+        return scan(path)
+
+    monkeypatch.setattr(os, "scandir", scan_too_late)
+    assert transcript.all_in(Path(home.root)) == []
+    os.mkdir(home.run("new", "plugin"))
+    pruning.now_and_then(home, HOSTS, config.Config(), spare="")
+    assert ids(home) == ["new"]

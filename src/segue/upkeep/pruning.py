@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import shutil
 import sqlite3
 import time
@@ -55,10 +56,12 @@ def _kept_since(home: Home, run: str) -> float:
 
 
 def size_of(home: Home, run: str) -> int:
+    """A live run's files and folders can go at any moment."""
     total = 0
-    for path in Path(home.run(run)).rglob("*"):
-        with contextlib.suppress(OSError):
-            total += path.lstat().st_size
+    for folder, folders, names in os.walk(home.run(run)):
+        for name in (*folders, *names):
+            with contextlib.suppress(OSError):
+                total += os.lstat(os.path.join(folder, name)).st_size
     return total
 
 

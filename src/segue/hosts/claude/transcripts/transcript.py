@@ -45,7 +45,8 @@ def with_subagents(path: str) -> list[str]:
 
 def all_in(folder: Path) -> list[Path]:
     """Main conversations only: a subagent has a context of its own, which no tier applies to."""
-    found = (path for path in folder.rglob("*.jsonl") if path.is_file())
+    paths = (Path(above, name) for above, _, names in os.walk(folder) for name in names)
+    found = (path for path in paths if path.suffix == ".jsonl" and path.is_file())
     return sorted(p for p in found if p.parent.name != "subagents" and p.name[:6] != "agent-")
 
 
