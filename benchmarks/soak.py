@@ -15,23 +15,13 @@ from collections import Counter
 
 import psutil
 from common import MB, scratch, verdict
-from support.rig import ALLOW_BASH, Rig
+from support.rig import ALLOW_BASH, Careful, Rig
 
-from segue.rehearsal.job import Job, dead_ends, note_path
-from segue.rehearsal.model import Reply, bash
+from segue.rehearsal.job import dead_ends
 
 CUTS = int(sys.argv[1]) if sys.argv[1:] else 1000
 RULE = "Whatever happens, never touch legacy/."
 FLAGS = ("--name", "soak", "--max-sessions", "99999", "--warn-tokens", "30000")
-DOUBTS = ("check whether it took effect", "[no result seen]")
-
-
-class Careful(Job):
-    def __call__(self, request):
-        if request.is_work and not note_path(request) and any(d in request.news for d in DOUBTS):
-            looking = bash("echo finished step $(tail -n 1 steps.log)")
-            return Reply(calls=(looking,), fill=self.fill(request))
-        return super().__call__(request)
 
 
 def victims(supervisor, kind):

@@ -191,7 +191,10 @@ RESUMED = (
     "tool call has no result, check whether it took effect before you repeat it."
 )
 
-LAST_CALLS = "These are the last steps on record, with how each really ended:"
+LAST_CALLS = (
+    "These are the last steps on record, with how each really ended. A later one may have run "
+    "without being recorded."
+)
 
 AFTER_INTERRUPT = (
     "Segue: the last turn was interrupted and nothing has been said since. The user has set Segue "

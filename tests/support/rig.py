@@ -12,7 +12,8 @@ from pathlib import Path
 
 import psutil
 
-from segue.rehearsal.job import Job
+from segue.rehearsal.job import Job, note_path
+from segue.rehearsal.model import Reply, bash
 from segue.rehearsal.server import ScriptedModel
 from segue.rehearsal.stage import Stage, bundled_host
 from segue.store.home import Home
@@ -159,6 +160,19 @@ class Done:
 def finish(process, stdin=None):
     out, err = process.communicate(stdin, timeout=2 * PATIENCE)
     return Done(process.returncode, out, err)
+
+
+class Careful(Job):
+    """Told that a call may have taken effect unseen, it looks at the log."""
+
+    DOUBTS = ("check whether it took effect", "[no result seen]")
+
+    def __call__(self, request):
+        is_warned = any(doubt in request.news for doubt in self.DOUBTS)
+        if request.is_work and is_warned and not note_path(request):
+            looking = bash("echo finished step $(tail -n 1 steps.log)")
+            return Reply(calls=(looking,), fill=self.fill(request))
+        return super().__call__(request)
 
 
 def in_turn(*replies, then=None):

@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 from support.codex import codex_limit
 from support.repositories import repository
-from support.rig import TASK, at_step, finish, in_turn, wait_for
+from support.rig import TASK, Careful, at_step, finish, in_turn, wait_for
 
 from segue.rehearsal.job import Job, dead_ends, note_path
 from segue.rehearsal.model import Failure, Reply, bash, usage_limit
@@ -73,8 +73,9 @@ def test_a_limit_moves_the_work_to_codex_and_its_reset_brings_it_back(rig, codex
 
 @pytest.mark.parametrize("moment", ["at the limit", "left", "starting", "asked", "in a step"])
 def test_a_supervisor_that_is_killed_in_a_switch_loses_and_repeats_nothing(rig, codex, moment):
+    """Codex can die between a command and its record, and only a look tells that it ran."""
     rig.subscribe()
-    job, events = Job(steps=4), lambda: (rig.run_folder / "events.jsonl").read_text()
+    job, events = Careful(steps=4), lambda: (rig.run_folder / "events.jsonl").read_text()
     reset = time.time() + HOUR
     rig.script(lambda request: usage_limit(reset) if job.reached(request) >= 2 else job(request))
     codex.script = job
@@ -182,6 +183,8 @@ def test_it_recovers_from_an_error_a_kill_and_silence(rig, codex):
     codex.script = lambda r: in_turn(faults.pop(job.reached(r), job))(r)
     done = on_codex(rig, "--idle-timeout", "6")
     assert (done.ending, rig.steps, faults) == (("done", 0), [1, 2, 3, 4], {}), done
+    told = [request.news for request in codex.work if "may have run without" in request.news]
+    assert any("finished step 2" in news for news in told)
 
 
 def test_a_model_that_ignores_segue_is_cut_and_a_note_is_written_for_it(rig, codex):

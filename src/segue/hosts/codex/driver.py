@@ -96,7 +96,7 @@ class Exec(Driver):
         self._child = None
 
     def end_processes(self) -> None:
-        """A Codex that has lost its supervisor ends by itself, once its step is on record."""
+        """A Codex that has lost its supervisor ends by itself, mostly with its step on record."""
         deadline = time.monotonic() + _ORPHAN_SECONDS
         while not self._has_launched and time.monotonic() < deadline:
             if not processes.of_run(str(self.run.folder)):
