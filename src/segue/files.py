@@ -130,10 +130,14 @@ def is_locked(path: str | os.PathLike[str]) -> bool:
 
 def numbered(folder: Path) -> list[Path]:
     """The files `001.md`, `002.md` and so on, in order."""
-    return [folder / name for _, name in sorted(_numbered_names(folder))]
+    return [folder / name for name in numbered_names(folder)]
 
 
-def _numbered_names(folder: Path) -> list[tuple[int, str]]:
+def numbered_names(folder: Path) -> list[str]:
+    return [name for _, name in sorted(_with_numbers(folder))]
+
+
+def _with_numbers(folder: Path) -> list[tuple[int, str]]:
     names = os.listdir(folder) if folder.is_dir() else []
     return [(int(stem), name) for name in names if (stem := name.rpartition(".")[0]).isdecimal()]
 
@@ -141,7 +145,7 @@ def _numbered_names(folder: Path) -> list[tuple[int, str]]:
 def add_numbered(folder: Path, suffix: str, text: str, modified: float = 0.0) -> Path:
     make_folder(folder)
     with Lock(folder):
-        last = max((number for number, _ in _numbered_names(folder)), default=0)
+        last = max((number for number, _ in _with_numbers(folder)), default=0)
         path = folder / f"{last + 1:03}{suffix}"
         replace(path, text.encode("utf-8", "replace"), modified=modified)
     return path

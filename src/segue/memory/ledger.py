@@ -15,6 +15,7 @@ from segue.store.forgotten import MARK, Forgotten
 
 Bookkeeping = Literal["mark", "queue", "held", "own", "invoked", "skipped"]
 Kind = Literal["user", "reply", "tool", "subtool", "note", "commit", "check"] | Statement
+_SUCCEEDED = "kind IN ('tool', 'subtool') AND state = 'ok'"
 _OUT_OF_ORDER = (
     "interruption", "summary", "skill", "invoked", "shell", "message", "goal", "schedule",
     "attached", "context", "input", "skipped",
@@ -164,9 +165,14 @@ class Ledger:
     def all_of(self, kind: Kind) -> Iterator[Entry]:
         return self.where("kind = ? ORDER BY id", kind)
 
-    def successful_calls(self) -> list[Entry]:
+    def successful_calls(self, session: str) -> list[Entry]:
         """Without their output."""
-        return list(self.where("kind IN ('tool', 'subtool') AND state = 'ok'", text="''"))
+        return list(self.where(f"{_SUCCEEDED} AND session = ?", session, text="''"))
+
+    def calls_naming(self, name: str, apart_from: str) -> Iterator[Entry]:
+        """The successful calls of the other sessions, without their output."""
+        condition = f"{_SUCCEEDED} AND session != ? AND instr(subject, ?)"
+        return self.where(condition, apart_from, name, text="''")
 
     @property
     def is_empty(self) -> bool:

@@ -29,7 +29,7 @@ class Driver(ABC):
         self.host = run.hosts.named(self.agent)
         self.note_path = self.host.note_path(run.home, run.id)
         self.arguments = list(run.record.arguments(self.agent) or config.arguments(self.agent))
-        self.session = next((session.id for session in reversed(run.sessions)), "")
+        self.session = latest.id if (latest := run.latest) else ""
         self.alert: Callable[[str], None] = report.say
         """Called when a person is needed."""
         self.shortfall = ""

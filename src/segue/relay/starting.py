@@ -95,7 +95,7 @@ def _is_waiting(ledger: Ledger) -> bool:
 
 
 def _ending(driver: Driver) -> str:
-    return next((s.ending for s in driver.run.sessions if s.id == driver.session), "")
+    return stint.ending if (stint := driver.run.stint(driver.session)) else ""
 
 
 def _ended_in_counted_handoff(driver: Driver) -> bool:

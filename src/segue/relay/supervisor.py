@@ -337,7 +337,7 @@ class Supervisor:
         record.reason = f"{record.reason} {self.driver.shortfall}".strip()
         record.waiting_until = 0.0
         self._save()
-        if last := next(reversed(self.run.sessions), None):
+        if last := self.run.latest:
             tracked = finding.last_session(self.run)
             tracked.refresh()
             checkpoint.make(self.run, tracked, end.outcome)

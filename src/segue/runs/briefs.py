@@ -20,7 +20,7 @@ def add(home: Home, run: str, text: str) -> None:
 
 
 def count(home: Home, run: str) -> int:
-    return len(files.numbered(Path(home.run(run, "briefs"))))
+    return len(files.numbered_names(Path(home.run(run, "briefs"))))
 
 
 @contextlib.contextmanager

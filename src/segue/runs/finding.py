@@ -103,7 +103,7 @@ def last_session_of(home: Home, hosts: Hosts, name: str) -> Tracked:
 
 def last_session(run: Run) -> Tracked:
     """As it stands in this run, although it may since have gone on to another."""
-    last = next(reversed(run.sessions), None)
+    last = run.latest
     known = (last and saved.load(run.home, last.id)) or Session.new(last.id if last else "")
     stored = {"transcript": last.transcript if last else ""} | saved.encode(known)
     stored |= {"agent": run.host.name, "run": run.id, "project": run.record.project}

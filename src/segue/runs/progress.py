@@ -12,22 +12,20 @@ from segue.runs.run import Run
 
 
 def made(run: Run, session: str) -> bool:
-    folder, calls = run.record.project, run.ledger.successful_calls()
-    own = [call for call in calls if call.session == session]
+    folder, own = run.record.project, run.ledger.successful_calls(session)
     if any(call.does == "edits" for call in own) or run.ledger.has_commit_or_input(session):
         return True
-    earlier = [call for call in calls if call.session != session]
     read = {path for call in own for path in _paths(call, folder) if os.path.isfile(path)}
-    if not all(_is_known(path, earlier, folder) for path in read):
+    if not all(_is_known(run, session, path) for path in read):
         return True
-    started = next((s.started for s in run.sessions if s.id == session), 0)
+    started = stint.started if (stint := run.stint(session)) else 0
     theirs = {host.own_folder() for host in run.hosts.each}
     return project.changed_since(folder, started, {run.home.root, *theirs})
 
 
-def _is_known(path: str, earlier: list[Entry], folder: str) -> bool:
-    name = os.path.basename(path)
-    return any(name in call.subject and path in _paths(call, folder) for call in earlier)
+def _is_known(run: Run, session: str, path: str) -> bool:
+    earlier = run.ledger.calls_naming(os.path.basename(path), apart_from=session)
+    return any(path in _paths(call, run.record.project) for call in earlier)
 
 
 def _paths(call: Entry, folder: str) -> set[str]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from segue import files, limits
 from segue.host import Hosts
@@ -84,8 +86,8 @@ def gaps(run: Run) -> list[str]:
     from segue.memory import digest  # Slow to import, and a search does without.
 
     found = list(run.unread)
-    for number, (stint, transcript) in enumerate(run.transcripts(), 1):
-        if transcript:
+    for number, stint in enumerate(run.sessions, 1):
+        if stint.id in run.settled or run.hosts.find_transcript(stint.id, stint.transcript):
             continue
         session = saved.load(run.home, stint.id)
         if not run.ledger.has_rows_of(stint.id):
@@ -112,10 +114,7 @@ def update_costs(run: Run, sessions: list[tuple[Stint, str]]) -> None:
 def enter_notes(run: Run) -> None:
     """The archive is the original, so that a person's edit of a note counts."""
     ledger, sessions = run.ledger, run.sessions
-    entered = ledger.cursors  # A note's is the time of its last change.
-    for path in files.numbered(run.folder / "notes"):
-        if entered.get(str(path)) == (changed := path.stat().st_ctime_ns):
-            continue
+    for path, changed in _changed_notes(run):
         data = path.read_bytes()
         text = data.decode("utf-8-sig", "replace")[: 2 * limits.NOTE_BYTES].strip()
         at, key = path.stat().st_mtime, f"note:{path.name}"
@@ -128,3 +127,12 @@ def enter_notes(run: Run) -> None:
             run.unread.append(f"part of the note {path}, which was not saved as UTF-8")
         elif time.time_ns() - changed > _CLOCK_TICK:
             ledger.move_cursor(str(path), changed)
+
+
+def _changed_notes(run: Run) -> Iterator[tuple[Path, int]]:
+    """Each with the time of its last change, which is its cursor once it has been entered."""
+    folder, entered = run.folder / "notes", run.ledger.cursors
+    for name in files.numbered_names(folder):
+        path = f"{folder}/{name}"  # A Path for each of a thousand notes would slow every cut.
+        if entered.get(path) != (changed := os.stat(path).st_ctime_ns):
+            yield Path(path), changed

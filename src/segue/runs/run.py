@@ -121,6 +121,8 @@ class Run:
         self.folder = Path(home.run(run))
         self.unread: list[str] = []
         """What the ledger could not take in when it last caught up."""
+        self.settled: set[str] = set()
+        """Old sessions found to be read to their end. A supervisor looks at each only once."""
         self.is_stand_in = stand_in
         self._agents: dict[str, str] = {}
         if project and not stand_in:
@@ -165,9 +167,7 @@ class Run:
     @property
     def host(self) -> Host:
         """That of its latest session."""
-        return next(
-            (self.host_of(stint) for stint in reversed(self.sessions)), self.hosts.named("")
-        )
+        return self.host_of(latest) if (latest := self.latest) else self.hosts.named("")
 
     def host_of(self, stint: Stint) -> Host:
         if stint.id not in self._agents and (session := saved.load(self.home, stint.id)):
@@ -231,13 +231,22 @@ class Run:
         return [Stint(*row) for row in self.db.execute("SELECT * FROM sessions ORDER BY rowid")]
 
     @property
+    def latest(self) -> Stint | None:
+        row = self.db.execute("SELECT * FROM sessions ORDER BY rowid DESC LIMIT 1").fetchone()
+        return Stint(*row) if row else None
+
+    def stint(self, session: str) -> Stint | None:
+        row = self.db.execute("SELECT * FROM sessions WHERE id = ?", (session,)).fetchone()
+        return Stint(*row) if row else None
+
+    @property
     def is_open(self) -> bool:
         """Whether a supervisor, or a live host, is working on the run."""
         return self.is_supervised_now or self.has_live_host
 
     @property
     def has_live_host(self) -> bool:
-        last = next(reversed(self.sessions), None)
+        last = self.latest
         session = last and saved.load(self.home, last.id)
         if not session or session.run != self.id:
             return False
@@ -250,13 +259,15 @@ class Run:
     def unsettled(self) -> list[tuple[Stint, str]]:
         """Like `transcripts`, without the old sessions that have been read to their end."""
         sessions, read = self.sessions, self.ledger.cursors
-
-        def is_read(path: str) -> bool:
-            return path in read and (
-                not os.path.exists(path) or os.path.getsize(path) == read[path]
-            )
-
-        old = [one for one in sessions[:-_LATELY] if not is_read(one.transcript)]
+        old = []
+        for one in sessions[:-_LATELY]:
+            path = one.transcript
+            if one.id in self.settled or (path in read and not os.path.exists(path)):
+                continue
+            if path in read and os.path.getsize(path) == read[path]:
+                self.settled.add(one.id)
+            else:
+                old.append(one)
         open_to_news = (*old, *sessions[-_LATELY:])
         return [(one, self.hosts.find_transcript(one.id, one.transcript)) for one in open_to_news]
 
@@ -266,7 +277,7 @@ class Run:
 
     def cost_apart_from(self, session: str) -> float:
         """All that the host's own figure for that session leaves out."""
-        return self.cost - sum(stint.cost for stint in self.sessions if stint.id == session)
+        return self.cost - (stint.cost if (stint := self.stint(session)) else 0)
 
     def add_note_cost(self, cost: float) -> None:
         last = "rowid = (SELECT max(rowid) FROM sessions)"
@@ -285,7 +296,7 @@ class Run:
         )
 
     def drop_cost(self, session: str) -> None:
-        if any(stint.id == session and stint.cost for stint in self.sessions):
+        if (stint := self.stint(session)) and stint.cost:
             self.db.execute("UPDATE sessions SET cost = 0 WHERE id = ?", (session,))
 
     def end_session(self, session: str, ending: str, at: float = 0.0) -> None:
