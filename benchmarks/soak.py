@@ -48,7 +48,8 @@ def carry(rig, job):
             with contextlib.suppress(psutil.Error):
                 notes = len(list(rig.run_folder.glob("notes/*")))
                 memory.append(psutil.Process(supervisor.pid).memory_info().rss / MB)
-                if notes >= CUTS:
+                # Kills leave some notes without a cut, but notes are much cheaper to count.
+                if notes >= CUTS and len(rig.model.cuts) >= CUTS:
                     job.steps = min(job.steps, rig.steps[-1] + 3)
                     supervisor.wait()
                     break
