@@ -14,7 +14,7 @@ import time
 from collections import Counter
 
 import psutil
-from common import MB, scratch, verdict
+from common import MB, scratch, timed, verdict
 from support.rig import ALLOW_BASH, Careful, Rig
 
 from segue.rehearsal.job import dead_ends
@@ -22,6 +22,7 @@ from segue.rehearsal.job import dead_ends
 CUTS = int(sys.argv[1]) if sys.argv[1:] else 1000
 RULE = "Whatever happens, never touch legacy/."
 FLAGS = ("--name", "soak", "--max-sessions", "99999", "--warn-tokens", "30000")
+BARE = (sys.executable, "-I", "-S", "-c", "pass")
 
 
 def victims(supervisor, kind):
@@ -35,15 +36,21 @@ def victims(supervisor, kind):
     return found
 
 
+def by_fifths(samples):
+    fifth = len(samples) // 5
+    return [statistics.median(samples[n * fifth : (n + 1) * fifth]) for n in range(5)]
+
+
 def carry(rig, job):
-    """Returns the exit status, the kills, and samples of the supervisor's memory."""
-    chance, kills, memory = random.Random(0), Counter(), []
+    """Returns the exit status, the kills, and samples of memory and of the machine's own speed."""
+    chance, kills, memory, bare = random.Random(0), Counter(), [], []
     while True:
         command = ("run", f"Do the steps. {RULE}", *FLAGS, *ALLOW_BASH)
         quietly = ["/bin/sh", "-c", 'exec "$@" >>../log 2>&1', "sh", sys.executable, "-m", "segue"]
         supervisor = rig.start(*command, program=quietly)
         while supervisor.poll() is None:
             time.sleep(chance.uniform(2, 12))
+            bare += [timed(BARE, {}) for _ in range(5)]
             kind, deadline = chance.choice(("host", "hook", "supervisor")), time.monotonic() + 2
             with contextlib.suppress(psutil.Error):
                 notes = len(list(rig.run_folder.glob("notes/*")))
@@ -60,22 +67,22 @@ def carry(rig, job):
                     kills[kind] += 1
             time.sleep(0.1)
         if supervisor.wait() >= 0:
-            return supervisor.returncode, kills, memory
+            return supervisor.returncode, kills, memory, bare
 
 
 job = Careful(steps=10**6, growth=15_000)
 with scratch() as root, Rig(root / "stage", job) as rig:
-    status, kills, memory = carry(rig, job)
+    status, kills, memory, bare = carry(rig, job)
     print(
         f"{len(rig.model.cuts)} cuts, {len(rig.steps)} steps, exit {status}; killed {dict(kills)}"
     )
     if status:
         print((rig.stage.root / "log").read_text()[-1000:])
     gaps = [b.at - a.at for a, b in rig.model.cuts]
-    fifth = len(gaps) // 5
-    seconds = [statistics.median(gaps[n * fifth : (n + 1) * fifth]) for n in range(5)]
+    seconds = by_fifths(gaps)
     megabytes = [max(memory[: len(memory) // 5 + 1]), max(memory)]
     print("Seconds a cut, by fifths:", *(f"{median:.2f}" for median in seconds))
+    print("Bare Python meanwhile, in ms:", *(f"{median * 1000:.1f}" for median in by_fifths(bare)))
     print(
         "The supervisor's memory: {:.0f} MB in the first fifth, {:.0f} MB in all".format(*megabytes)
     )
