@@ -275,9 +275,12 @@ class Run:
     def cost(self) -> float:
         return float(self.db.execute("SELECT total(cost + note_cost) FROM sessions").fetchone()[0])
 
+    def cost_of(self, session: str) -> float:
+        return stint.cost if (stint := self.stint(session)) else 0.0
+
     def cost_apart_from(self, session: str) -> float:
         """All that the host's own figure for that session leaves out."""
-        return self.cost - (stint.cost if (stint := self.stint(session)) else 0)
+        return self.cost - self.cost_of(session)
 
     def add_note_cost(self, cost: float) -> None:
         last = "rowid = (SELECT max(rowid) FROM sessions)"
@@ -296,7 +299,7 @@ class Run:
         )
 
     def drop_cost(self, session: str) -> None:
-        if (stint := self.stint(session)) and stint.cost:
+        if self.cost_of(session):
             self.db.execute("UPDATE sessions SET cost = 0 WHERE id = ?", (session,))
 
     def end_session(self, session: str, ending: str, at: float = 0.0) -> None:

@@ -196,7 +196,7 @@ class Headless(ClaudeDriver):
     def _spent(self, dollars: float) -> None:
         """A resumed host knows its earlier cost only if it exited in good order."""
         if self._earlier_cost is None:
-            stored = next(s.cost for s in self.run.sessions if s.id == self.session)
+            stored = self.run.cost_of(self.session)
             self._earlier_cost = max(stored - dollars, 0.0)
         self.run.set_cost(self.session, self._earlier_cost + dollars)
 
